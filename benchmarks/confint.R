@@ -1,7 +1,8 @@
 # Seeded logistic fits with the profile limits of confint(), as CSV: one row a coefficient.
 # Usage: Rscript benchmarks/confint.R SEED TABLES DESIGN
-# In design 1 the outcome is rare (1% to 12%), the samples larger and the effects smaller than in design 0.
-# Design 2 draws rows and predictors at random from the book's data sets.
+# Design 0 has normal, skewed, sparse and factor predictors. In design 1 the outcome is rare (1% to 12%),
+# the samples larger and the effects smaller. Design 2 draws rows and predictors at random from the book's
+# data sets, and design 4 from those of MASS. Design 3 is a textbook's: nothing in it is skewed or rare.
 arguments <- as.integer(commandArgs(trailingOnly = TRUE))
 set.seed(arguments[1])
 rare <- arguments[3] == 1
@@ -28,11 +29,26 @@ simulated <- function() {
   data
 }
 
+textbook <- function() {
+  n <- sample(c(60, 100, 200, 400, 800), 1)
+  data <- data.frame(
+    dose = rnorm(n), age = sample(18:80, n, replace = TRUE), smoker = rbinom(n, 1, runif(1, 0.15, 0.5)),
+    site = factor(sample(c("a", "b", "c"), n, replace = TRUE))
+  )
+  effects <- with(data, cbind(dose, smoker, site == "b") %*% rnorm(3, sd = 0.6) + 0.02 * (age - 30))
+  data.frame(y = rbinom(n, 1, plogis(effects - 1)), data[sample(4, sample(2:4, 1))])
+}
+
 real_set <- function(name, response, event, leave = NULL) {
-  data <- na.omit(read.csv(file.path("data", paste0(name, ".csv")), na.strings = c("", "NA")))
+  file <- file.path("data", paste0(name, ".csv"))
+  data <- na.omit(if (arguments[3] == 4) getExportedValue("MASS", name) else read.csv(file, na.strings = c("", "NA")))
   data.frame(y = data[[response]] == event, data[setdiff(names(data), c(response, leave))])
 }
-real_sets <- list(
+real_sets <- if (arguments[3] == 4) list(
+  real_set("birthwt", "low", 1, "bwt"), real_set("Pima.te", "type", "Yes"), real_set("Boston", "chas", 1),
+  real_set("Melanoma", "status", 1), real_set("survey", "Sex", "Male"), real_set("biopsy", "class", "malignant", "ID"),
+  real_set("bacteria", "y", "y", "ID"), real_set("UScrime", "So", 1)
+) else list(
   real_set("german", "bad", 1), real_set("credit", "Status", "bad"), real_set("default", "default", "Yes"),
   real_set("help", "female", 1, "id"), real_set("lung", "sex", 1), real_set("admissions", "admit", 1),
   real_set("veteran", "status", 1), real_set("quine", "Lrn", "SL")
@@ -45,7 +61,7 @@ real <- function() {
 }
 
 one_fit <- function() {
-  fit <- glm(y ~ ., binomial, if (arguments[3] == 2) real() else simulated())
+  fit <- glm(y ~ ., binomial, switch(arguments[3] + 1, simulated(), simulated(), real(), textbook(), real()))
   table <- cbind(coef(summary(fit)), suppressMessages(confint(fit)))
   stopifnot(is.finite(table), table[, 2] < 100)  # under separation there is no estimate
   table

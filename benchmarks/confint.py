@@ -1,8 +1,7 @@
 """The audit on tables with limits from R's confint(): false accusations, and wrong leading digits caught.
 
 Run from the project's root, with Rscript installed: python benchmarks/confint.py [TABLES [SEED [DESIGN]]]
-DESIGN is 0 (simulated), 1 (simulated, with a rare outcome) or 2 (samples of the book's data sets).
-Seeds 1 to 22 served to set the shapes that the audit allows. Design 2 did not.
+confint.R describes each DESIGN, from 0 to 4. The shapes that the audit allows were set on seeds 1 to 32.
 """
 
 import random
@@ -76,11 +75,14 @@ def fate(text: str) -> tuple[bool, bool]:
     return fails and any(relation.accuses() for relation in relations), fails or bool(paste.unread_rows)
 
 
-def trial(tables: int = 1000, seed: int = 2028, design: int = 0) -> pd.DataFrame:
+def fits_of(tables: int, seed: int, design: int) -> pd.DataFrame:
     command = ["Rscript", str(Path(__file__).with_suffix(".R")), str(seed), str(tables), str(design)]
-    made = pd.read_csv(BytesIO(subprocess.run(command, capture_output=True, check=True).stdout))
+    return pd.read_csv(BytesIO(subprocess.run(command, capture_output=True, check=True).stdout))
+
+
+def trial(tables: int = 1000, seed: int = 2029, design: int = 0) -> pd.DataFrame:
     rng, results = random.Random(seed), []
-    for _, fit in made.groupby("table"):
+    for _, fit in fits_of(tables, seed, design).groupby("table"):
         for name, (headings, row, printer) in LAYOUTS.items():
             cells = printer(fit)
             texts = [

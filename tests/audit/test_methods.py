@@ -59,7 +59,7 @@ def test_a_p_is_not_pinned_if_its_half_has_another_leading_digit():
 def test_a_p_of_one_in_a_thousand_may_stand_for_any_smaller_one(text):
     for floor in ("0.001", ".0001"):
         audit = audit_printout(text.format(floor))
-        assert audit.outcome == "incomplete" and f'"<{floor}"' in audit.notes[0]
+        assert audit.outcome == "incomplete" and "any smaller p" in audit.findings.relation[audit.doubted[0]]
     assert audit_printout(text.format("0.002")).outcome == "inconsistent"
     zero = audit_printout(text.format("0.000"))
     assert zero.ok and zero.findings.set_index("name").verdict["p"] == "not checkable"
@@ -102,7 +102,8 @@ stroke\t1.50\t0.80 to 2.81\t0.21
 def test_a_difference_of_means_among_odds_ratios_is_not_accused(difference):
     audit = audit_printout(MIXED.format("OR", "Mean pressure", difference))
     assert audit.outcome == "incomplete" and audit.unread_rows == [5] and audit.checked
-    assert audit_printout(MIXED.format("OR", "smoking", difference)).outcome == "inconsistent"
+    unnamed = audit_printout(MIXED.format("OR", "smoking", difference))
+    assert unnamed.outcome == ("incomplete" if difference.startswith("-") else "inconsistent")
 
 
 def test_a_wrong_odds_ratio_is_accused_though_the_table_speaks_of_means():

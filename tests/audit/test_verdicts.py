@@ -188,7 +188,7 @@ def test_limits_in_doubt_are_quoted_and_do_not_pass():
         == [audit.to_dict()["findings"][k]["term"] for k in audit.to_dict()["doubted"]]
     )
     assert set(audit.findings.query("term == 'dose'").verdict) == {"not checkable"}
-    assert "dose 2.30 1.20-9.40" in audit.to_text().partition("Limits in doubt")[2]
+    assert "dose 2.30 1.20-9.40" in audit.to_text().partition("Lines in doubt")[2]
 
 
 def test_with_data_profile_limits_are_computed():

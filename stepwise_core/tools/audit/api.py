@@ -13,8 +13,8 @@ from .intervals import Interval
 from .labels import PROGRAMS, describe
 from .misread import misread_tables
 from .readers import Paste, read_text
+from .readers.certainty import MISREAD
 from .readers.mapping import read_mapping
-from .readers.plain import MISREAD
 from .readers.text import Text
 from .relations import relations_of
 from .result import Audit
@@ -57,7 +57,9 @@ def audit_printout(
     relations = relations_of(paste.runs)
     notes = [note for run in paste.runs for note in run.notes]
     misread: set[Figure] = set()
-    for table in (table for run, found in relations.items() for table in misread_tables(run, found)):
+    for table in (
+        table for run, found in relations.items() for table in misread_tables(run, found, paste.unread_rows)
+    ):
         misread.update(table)
         notes.append(f"The table at line {table[0].line} was not understood: {MISREAD}.")
     unread_rows = sorted({*paste.unread_rows, *(figure.line or 0 for figure in misread)})

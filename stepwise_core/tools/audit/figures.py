@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import add
-from typing import TypeAlias, cast
+from typing import Literal, TypeAlias, cast
 
 from .intervals import Interval, between, last_place, overlap, uncut, unround
 
@@ -150,8 +150,8 @@ def constant(low: float, high: float | None = None) -> Formula:
 class Relation:
     """`target` should equal `formula`, or else `alternative`, which another ordinary method would give.
 
-    With an `excuse` it need not, and then proves nothing either way. A rule of thumb has a `stretch`, which
-    correct figures reach now and then: a miss that falls within it raises a doubt, and accuses no one.
+    With an `excuse` it need not, and then proves nothing either way. Its `stretches` are what rarer methods
+    would give, each with its reason: a miss that falls within one raises a doubt, and accuses no one.
     """
 
     text: str
@@ -159,7 +159,7 @@ class Relation:
     formula: Quantity
     excuse: str = ""
     alternative: Quantity | None = None
-    stretch: Quantity | None = None
+    stretches: tuple[tuple[str, Quantity], ...] = ()
 
     def allowed(self, trial: Trial = None) -> Interval:
         """What the formula gives, unless only the alternative fits."""
@@ -172,15 +172,18 @@ class Relation:
         return overlap(self.target.value(trial), self.allowed(trial))
 
     def holds_at_a_stretch(self, trial: Trial = None) -> bool:
-        if self.holds(trial):
-            return True
-        return self.stretch is not None and overlap(self.target.value(trial), self.stretch.value(trial))
+        return self.holds(trial) or bool(self._stretch_that_fits(trial))
 
     def accuses(self) -> bool:
         return not (self.excuse or self.holds_at_a_stretch())
 
-    def is_in_doubt(self) -> bool:
-        return self.stretch is not None and not (self.excuse or self.holds()) and self.holds_at_a_stretch()
+    def doubt(self) -> str:
+        """Why it may be right although it fails, if there is a reason."""
+        return "" if not self.stretches or self.excuse or self.holds() else self._stretch_that_fits()
+
+    def _stretch_that_fits(self, trial: Trial = None) -> str:
+        target = self.target.value(trial)
+        return next((why for why, stretch in self.stretches if overlap(target, stretch.value(trial))), "")
 
     @cached_property
     def _as_printed(self) -> Interval:
@@ -212,8 +215,8 @@ def or_else(relations: Iterable[Relation], alternative: Quantity | None) -> Iter
     return (replace(relation, alternative=alternative) for relation in relations)
 
 
-def at_a_stretch(relations: Iterable[Relation], stretch: Quantity | None) -> Iterator[Relation]:
-    return (replace(relation, stretch=stretch) for relation in relations)
+def at_a_stretch(relations: Iterable[Relation], why: str, stretch: Quantity | None) -> Iterable[Relation]:
+    return (replace(x, stretches=(*x.stretches, (why, stretch))) for x in relations) if stretch else relations
 
 
 def same(x: Interval) -> Interval:
@@ -231,12 +234,17 @@ class Row:
     columns: dict[str, str] = field(default_factory=dict)  # in a matrix, the heading over each cell
     level: float = 0.95  # of its confidence limits
     wald_limits: bool = True  # otherwise they may as well be profile-likelihood or exact limits
-    leeway: float = 0  # how much further than usual those may lean, in half-widths
+    intercept: tuple[float, float] | None = (
+        None  # the half-width and centre of its model's intercept's limits
+    )
+    lean_of_others: float = 0  # the furthest off centre that another row of its table is, in half-widths
     wald_test: bool = True  # otherwise its p may as well come from another test of the same effect
-    may_be_one_sided: bool = False  # its p
+    one_sided: Literal["no", "perhaps", "as stated"] = "no"  # its p
     limits_excuse: str = ""  # why its limits can have any shape
     p_excuse: str = ""  # why its p need not be the test of its own estimate
+    p_doubt: str = ""  # why it may not be, though it usually is
     excuse: str = ""  # why its columns may not mean what they usually do
+    width: int = 0  # how many cells it has, if they are not one for each heading
     step: int | None = None
     action: str = ""  # in a selection summary, "enter" or "remove"
 

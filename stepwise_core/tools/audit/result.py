@@ -17,10 +17,7 @@ from .verdicts import CONSISTENT, INCONSISTENT, NOT_CHECKABLE, Judgement
 
 SHOWN = 40  # rows of each table in the printed report; `findings` and the JSON have them all
 INCOMPLETE = "incomplete"
-DOUBT = (
-    "Limits in doubt are not Wald's, and not what profile likelihood usually gives. A digit may be wrong. "
-    "But few events or a skewed predictor can give such limits, so ask for the method or give the data."
-)
+DOUBT = "A digit may be wrong. But a rarer method would explain it, so ask for the method or give the data."
 
 
 class Suspect(NamedTuple):
@@ -43,7 +40,7 @@ class Audit(Printable):
       `program`, `run`, `step`, `table`, `term` and `name` say what it is in terms that code can use.
     - `suspects`: for each separate slip, the figures of which any one could explain it.
     - `unread`: the lines, by number, that hold figures which were not read. `unread_rows` are in tables.
-    - `doubted`: the rows of `findings` whose limits fit only an unusual shape, which the data could settle.
+    - `doubted`: the rows of `findings` that fit only a rare method. They are neither passed nor accused.
     - `not_refitted`: with data, the number of each run that could not be held to them.
     - `notes`: what the audit had to assume, what the refit did, and what explains a mismatch.
     """
@@ -132,15 +129,16 @@ class Audit(Printable):
         parts += [*map(_accusation, self.suspects[:SHOWN]), *self.notes[:SHOWN]]
         parts += _table("Inconsistent", wrong, "Relation")
         parts += _lines("Their lines", _quotes(wrong), SHOWN)
-        parts += [DOUBT] * bool(self.doubted)
-        parts += _lines("Limits in doubt", _quotes(self.findings.iloc[list(self.doubted)]), SHOWN)
+        doubted = self.findings.iloc[list(self.doubted)]
+        parts += _table("In doubt", doubted, "Why it is not accused", DOUBT)
+        parts += _lines("Lines in doubt", _quotes(doubted), SHOWN)
         return parts + _lines("Rows not read", [(x, self.unread[x]) for x in self.unread_rows], SHOWN // 2)
 
     def _left_undone(self) -> list[str]:
         undone = {
             "nothing could be checked closely enough": not self.checked,
             f"{_count(len(self.unread_rows), 'table row')} could not be read for certain": self.unread_rows,
-            "some limits have an unusual shape": self.doubted,
+            f"{_count(len(self.doubted), 'figure')} would need an unusual method": self.doubted,
             f"{_count(len(self.not_refitted), 'model')} could not be held to the data": self.not_refitted,
         }
         return [reason for reason, applies in undone.items() if applies]

@@ -14,7 +14,6 @@ from .suspects import OutOfEffort, Search, as_interval, as_printed, connected, i
 
 CONSISTENT, INCONSISTENT, NOT_CHECKABLE = "consistent", "inconsistent", "not checkable"
 REFITTED = "refitted from the data"
-UNUSUAL = "an unusual shape, possible with a handful of events"
 
 # How many relations each search may try. Beyond that the verdicts stand, with fewer suspects and ranges.
 EFFORT_FOR_SUSPECTS = 12_000
@@ -36,8 +35,8 @@ class Judgement:
     suspects: list[dict[Figure, tuple[str, str]]] = field(default_factory=list)
     #: The figures whose relations hold only if digits were cut off, and not rounded.
     cut: list[Figure] = field(default_factory=list)
-    #: Those whose limits have a shape that is possible, but so unusual that only the data can vouch for it.
-    doubted: set[Figure] = field(default_factory=set)
+    #: Those that fit only a rare method, with the reason. They are neither passed nor accused.
+    doubted: dict[Figure, str] = field(default_factory=dict)
 
 
 def judge(
@@ -45,7 +44,9 @@ def judge(
 ) -> Judgement:
     relations = [r for r in relations if r.text not in BY_SHAPE or not refitted.keys() >= {*r.involved}]
     doubts = _doubts(relations)
-    relations = [replace(r, excuse=UNUSUAL) if r in doubts else r for r in relations]
+    doubted = {relation.target: why for relation, why in doubts.items()}
+    relations = [replace(r, excuse=doubts[r]) if r in doubts else r for r in relations]
+    refitted = {x: value for x, value in refitted.items() if not (x.key == "p" and x in doubted)}
     refits = [Relation(REFITTED, figure, Formula(value.__pos__)) for figure, value in refitted.items()]
     allowed = {relation: relation.allowed() for relation in (*refits, *relations) if not relation.excuse}
     failed = {relation for relation, value in allowed.items() if not overlap(relation.target.interval, value)}
@@ -56,7 +57,8 @@ def judge(
 
     judgement = Judgement(
         cut=list(dict.fromkeys(x.target for x in allowed if _needs_cutting(x, x in failed))),
-        doubted={relation.target for relation in doubts},
+        doubted=doubted,
+        verdicts={figure: Verdict(NOT_CHECKABLE, why) for figure, why in doubted.items()},
     )
     wrong = {relation.target: allowed[relation] for relation in refits if relation in failed}
     for figure, value in wrong.items():
@@ -111,11 +113,11 @@ def judge(
     return judgement
 
 
-def _doubts(relations: Sequence[Relation]) -> dict[Relation, None]:
-    """Beside a sure failure, an unusual shape is no doubt of its own: it helps to find the wrong figure."""
-    doubts = [relation for relation in relations if relation.is_in_doubt()]
+def _doubts(relations: Sequence[Relation]) -> dict[Relation, str]:
+    """Beside a sure failure, a near miss is no doubt of its own: it helps to find the wrong figure."""
+    doubts = {relation: why for relation in relations if (why := relation.doubt())}
     accused = {figure for r in relations if doubts and r.accuses() for figure in r.involved}
-    return dict.fromkeys(relation for relation in doubts if accused.isdisjoint(relation.involved))
+    return {relation: why for relation, why in doubts.items() if accused.isdisjoint(relation.involved)}
 
 
 def _needs_cutting(relation: Relation, fails: bool) -> bool:
@@ -132,12 +134,12 @@ def _is_pinned(
     mended: Mapping[Figure, Interval],
 ) -> bool:
     """Whether every other leading digit would be impossible, or break one of the figure's relations."""
-    if figure.is_bound or (figure.is_typed and figure.key == "p" and not figure.number):
-        return False  # a typed 0.000 could become 0.001, which may stand for "<0.001"
+    if figure.is_bound:
+        return False
     digits = Decimal(figure.digits).as_tuple().digits
     leading, unit = digits[0], math.copysign(10.0 ** (figure.place + len(digits) - 1), figure.number)
     printed = figure.if_cut if figure.is_typed else figure.interval
-    fed = [r for r in holding if figure in r.inputs or r.alternative or r.stretch]
+    fed = [r for r in holding if figure in r.inputs or r.alternative or r.stretches]
     own = [allowed[relation] for relation in holding if relation not in fed]
 
     def is_caught(first: int, last: int) -> bool:
@@ -206,7 +208,7 @@ def _tightest(
 
 def _every_shape(relation: Relation) -> Interval | None:
     """Limits may lean or be Wald's, so the range that is shown takes in both."""
-    if not (relation.stretch and relation.alternative):
+    if not (relation.text in BY_SHAPE and relation.alternative):
         return None
     both = [*ends(relation.formula.value()), *ends(relation.alternative.value())]
     return between(min(both), max(both))
@@ -220,7 +222,9 @@ def _consistent(
     A rule of thumb is too loose to speak for the others.
     """
     own, (low, high) = _tightest(figure, holding, allowed)
-    if own and (len(holding) == 1 or (not own.stretch and _is_pinned(figure, [own], allowed, search.mended))):
+    if own and (
+        len(holding) == 1 or (own.text not in BY_SHAPE and _is_pinned(figure, [own], allowed, search.mended))
+    ):
         return Verdict(CONSISTENT, own.text, low, high)
     feeding = [
         relation for relation in holding if relation.target is not figure and is_bounded(allowed[relation])

@@ -31,6 +31,7 @@ class Entry:
     step: int | None
     model: int
     spans: dict[str, Span]
+    width: int = 0
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Table:
                 names = {**renamed, **{key: "estimate_" * ("estimate" in effects) + key for key in LIMITS}}
             cells = [(names.get(key, key), span) for key, span in entry.spans.items()]
             row = Line(entry.name, cells, self.span).row(text, meaning)
-            row.level, row.excuse, row.step = self.level, excuse, entry.step
+            row.level, row.excuse, row.step, row.width = self.level, excuse, entry.step, entry.width
             rows.append(row)
         return rows
 
@@ -167,4 +168,4 @@ def _entries(text: Text, lines: list[Line]) -> Iterator[Entry]:
                 spans[kind] = (start, end)
         for model, spans in models.items():
             if len(spans) > 1 and any(HAS_DECIMAL.search(text[span]) for span in spans.values()):
-                yield Entry(name, step, model, spans)
+                yield Entry(name, step, model, spans, line.width)

@@ -1,8 +1,9 @@
 """What the columns of a coefficient table are, judged by its heading line, in English or Chinese."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from .cells import split_cells
 from .layout import Layout, Shape
@@ -20,11 +21,11 @@ INTERVAL = (
 )
 _OF = rf"(?: ?(?:for|of) (?:the )?(?:{RATIO}|b|β)| OR(?=\s*+$))?"
 _BOUND = rf"(?:[ _.]?(?:bound|limit|ci|cl))?(?: of (?:the )?{LEVEL} ?(?:{INTERVAL}))?"
-_NOTE = r"(?-i:[a-e1-3])?"  # the mark of a footnote
+_NOTE = r"(?-i:[a-e1-3](?:, ?[a-e])*+| [a-e](?=$|[\t|]| \())?"  # the marks of footnotes
 HEADINGS = {
-    "lower": rf"(?:{LEVEL} ?)?(?:ci[ _.]?|or[_.]?)?(?:lower|low|lcl|lci|ll|下限){_BOUND}|conf\.low"
+    "lower": rf"(?:{LEVEL} ?)?(?:ci[ _.]?|or[_.]?)?(?:lower|low|lcl|lci|ll|lb|下限){_BOUND}|conf\.low"
     rf"|\[0\.0[0-9]{{1,3}}|[25](?:\.5)? ?%",
-    "upper": rf"(?:{LEVEL} ?)?(?:ci[ _.]?|or[_.]?)?(?:upper|high|ucl|uci|ul|上限){_BOUND}|conf\.high"
+    "upper": rf"(?:{LEVEL} ?)?(?:ci[ _.]?|or[_.]?)?(?:upper|high|ucl|uci|ul|ub|上限){_BOUND}|conf\.high"
     rf"|0\.9[0-9]{{1,3}}\]|97\.5 ?%",
     "limits": rf"(?:{LEVEL}[ -]{{0,2}})?(?:wald )?(?:{INTERVAL})(?: ?{LEVEL}(?! ?[cw]))?{_OF}{_NOTE}",
     "odds_ratio": rf"(?:{RATIO}){_NOTE}",
@@ -153,6 +154,8 @@ def _kinds_of_cell(heading: str, delimiter: str) -> list[str]:
         and re.search(r"(?i)(?<!un)standardi[sz]ed|(?<![非未])标准化", heading)
     ):
         return []
+    if delimiter != "  " and kinds == ["wald", "p"] and not re.search("[(,/;]", heading):
+        return ["p"]  # "Wald p value"
     if delimiter != "  " and {"odds_ratio", "limits"} <= set(kinds):
         return (
             [kind for kind in kinds if kind in ("odds_ratio", "limits", "p")]
@@ -175,39 +178,45 @@ def _without_strays(cells: list[list[str]], unknown: list[bool]) -> list[list[st
         seen = list(chain(*result))
         stray_p = cell == ["p"] and (position > 1 and unknown[position - 1] or spare_p and not seen)
         beta = cell == ["estimate"] and seen == ["estimate", "se"] and flat.count("se") == 1
-        result.append(["other"] if stray_p or beta or cell == ["p"] == seen[-1:] else cell)
+        stray_t = cell == ["t"] and not seen  # an allele, or a group
+        result.append(["other"] if stray_p or stray_t or beta or cell == ["p"] == seen[-1:] else cell)
     return result
 
 
 def _spell_out_limits(cells: list[list[str]]) -> list[list[str]]:
     """A "95% CI" is two columns, unless "Lower" follows. In "OR, OR 95% CI" the second OR is none."""
     explicit = any("lower" in cell for cell in cells)
-    kinds = [*chain(*cells), ""]
+    kinds = [*chain(*cells)]
     result: list[list[str]] = []
     position, open_ratio = 0, False
     for cell in cells:
         result.append([])
-        for kind in cell:
+        for kind, following in pairwise([*cell, ""]):
             position += 1
-            names_limits = kind == "odds_ratio" and open_ratio and kinds[position] in ("limits", *LIMITS)
+            names_limits = kind == "odds_ratio" and open_ratio and following in ("limits", *LIMITS)
             repeated = result[-1] == [kind]  # "Estimate (B)", "Odds ratio [Exp(B)]"
             if kind == "limits":
                 result[-1] += [] if explicit or "upper" in result[-1][-1:] else ["lower", "upper"]
             elif not (names_limits or repeated):
                 result[-1].append(kind)
             open_ratio = kind == "odds_ratio" or open_ratio and kind not in ("limits", "upper")
+            open_ratio &= kind != "p" or "p" not in kinds[position:]  # else another model follows
     return result
 
 
 def models_of(kinds: Sequence[str]) -> list[int]:
     """For each column, which of the models side by side it belongs to: a kind that comes again opens one."""
-    numbers, number, seen = [], 0, set[str]()
-    for kind in kinds:
+    starts = [0]
+    for position, kind in enumerate(kinds):
+        seen = kinds[starts[-1] : position]
         if kind in seen and kind != "other":
-            number, seen = number + 1, set()
-        seen.add(kind)
-        numbers.append(number)
-    return numbers
+            # In "OR, CI, p, B, CI, p" and in "CI, OR, CI", the next model has already begun with its effect.
+            last = max((place for place, x in enumerate(seen) if x in EFFECTS), default=0)
+            has_begun = kind in seen[:last] and bool(
+                EFFECTS & {*seen[: seen.index(kind)]} or "upper" in seen[:last]
+            )
+            starts.append(starts[-1] + last if has_begun and kind not in EFFECTS else position)
+    return [bisect_right(starts, position) - 1 for position in range(len(kinds))]
 
 
 def _short_rows(kinds: Shape) -> Iterator[Shape]:

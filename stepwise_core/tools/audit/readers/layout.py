@@ -6,7 +6,7 @@ A reader says only what the columns are. A row that does not line up with them i
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ..figures import COUNTS, INTERCEPTS, POSSIBLE, Row
@@ -26,6 +26,7 @@ from .text import HAS_DECIMAL, Span, Text
 
 ANY_WIDTH = ("value",)  # the shape of a matrix, with any number of columns
 
+REFERENCE = r"(?i)\bref(?:eren(?:ce|t))?\b|参[照考]"
 _NOTHING = re.compile(r"(?i)\b(?:ref|not? |n/?[as]\b|base|dropped|omitted|empty)|参[照考]|对照")
 _ACCOUNTANTS_MINUS = re.compile(r"\([0-9.]++\)|.[0-9.]++-(?![0-9.])")  # (0.675) or 0.675-
 _FAR_ABOVE_ONE = re.compile(r"(?![.0-9]*+[eE]-)(?:1\.[1-9]|[2-9])")  # further than a slip takes 0.9 to 1.0
@@ -61,6 +62,7 @@ class Line:
     cells: Cells
     span: Span
     captions: list[str] = field(default_factory=list)
+    width: int = 0  # how many cells it has, if they are not one for each heading
 
     def row(self, text: Text, meaning: Callable[[str], Interval] = unround) -> Row:
         figures = {key: text.figure(key, span, meaning) for key, span in self.cells}
@@ -206,6 +208,20 @@ def _line_up(text: Text, span: Span, layout: Layout) -> Line | None:
     for keys in layout.columns:
         if len(cells) == len(keys) and (line := _by_cells(text, span, cells, keys)):
             return line
+    line = _by_inference(text, span, layout, cells) or _reference_row(text, span, cells)
+    return line and replace(line, width=len(cells) * (layout.delimiter != "  "))
+
+
+def _reference_row(text: Text, span: Span, cells: list[Span]) -> Line | None:
+    """A cell says that it is the reference level, and no figure but 1 follows: there is nothing to check."""
+    if len(cells) < 2 or not (word := re.compile(REFERENCE).search(text.text, cells[0][1], span[1])):
+        return None
+    ones = all(re.fullmatch(r"1\.0++", x) for x in HAS_DECIMAL.findall(text.text, word.end(), span[1]))
+    has_limits = re.search(r"[0-9]\.[0-9]++ ?(?:[-,;~]|to) ?-?[0-9]*+\.", text[cells[0][1], word.start()])
+    return Line(_tidy(text[cells[0]]), [], span) if ones and not has_limits else None
+
+
+def _by_inference(text: Text, span: Span, layout: Layout, cells: list[Span]) -> Line | None:
     line = _by_order(text, span, layout) if layout.delimiter != "," else None
     if line and (layout.delimiter != "\t" or _is_believable(text, line)):
         return line

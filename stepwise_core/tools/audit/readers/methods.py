@@ -2,20 +2,18 @@
 
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 
-from ..figures import Row, derive
-from ..intervals import between, ends, log, overlap
-from ..relations.limits import CENTRED, limit_relations, log_limits
-from ..relations.rows import row_relations
+from ..figures import Relation, Row, derive
+from ..intervals import Interval, ends, overlap
+from ..relations.limits import CENTRED, estimate_of, limit_relations, log_limits
+from ..relations.rows import impossible_values, row_relations
 from .text import Text
 
 ON_THE_LOG_SCALE = {"lower": "estimate_lower", "upper": "estimate_upper"}
 SAMPLE = 12  # rows enough to tell how a table is meant
-NEAR_SEPARATION = 7  # between the logarithms of limits, of which one is then a thousand times the other
 USUAL_LEAN = 0.01  # of a half-width: three in four profile intervals are further off centre than this
 
 
@@ -28,59 +26,33 @@ _CORRECTED = (
     r"Bonferroni|\bHolm\b|Hochberg|\bFDR\b|false discovery|Tukey|[SŠ]id[aá]k|Dunnett|permutation test"
     r"|multipl(?:icity|e (?:comparisons|test))|多重(?:比较|检验)"
 )
-_DIFFERENCES = r"(?i:\bmeans?\b|\blinear\b)|\bS?MD\b|±|均[数值]?差"
 _ONE_SIDED = r"(?:one|1|single)[ -](?:sided|tail)|单[侧尾]"
+_FOOTNOTE = re.compile(r" ?(?:[†‡§¶#]|[a-h](?=[\t|)]|$))", re.M)
 
 
-def allow_methods(text: Text, rows: Sequence[Row], around: str) -> list[str]:
-    """Allow for methods that no shape gives away, if the words `around` the rows name them. Returns notes."""
-    notes = [note for row in rows for note in _allow_a_floor(text, row)][:1]
+def allow_methods(rows: Sequence[Row], around: str) -> None:
+    """Allow for methods that no shape gives away, if the words `around` the rows name them."""
     resampled, corrected = (re.search(words, around, re.I) for words in (_RESAMPLED, _CORRECTED))
-    two_sided = [row for row in rows[:SAMPLE] if (p := row["p"]) and not p.is_bound and not failures(row)]
-    is_said, halved = bool(re.search(_ONE_SIDED, around, re.I)), []
+    two_sided = {row for row in rows[:SAMPLE] if (p := row["p"]) and not p.is_bound and holds(row)}
+    is_stated = re.search(_ONE_SIDED, around, re.I)
     for row in rows:
         if named := resampled or corrected:
             row.p_excuse = f'the text speaks of "{named[0]}"'
             row.limits_excuse = row.p_excuse if resampled else ""
-        failed = failures(row) if row not in two_sided and (is_said or not two_sided) else set()
-        has_sides = not (row.number("df") > 1 or row.number("df1") > 1)
-        row.may_be_one_sided = has_sides and (is_said or not {*two_sided} - {row})
-        if failed and not failures(row):
-            halved.append(row.cells["p"].line or 0)
-    if is_said or not halved:
-        return notes
-    text.lines_doubted.update(halved)
-    return [*notes, f"The p at line {halved[0]} fits only a one-sided test, which the text does not mention."]
+        if not (row.number("df") > 1 or row.number("df1") > 1):  # else it has no sides
+            row.one_sided = "as stated" if is_stated else "no" if two_sided - {row} else "perhaps"
 
 
-def _allow_a_floor(text: Text, row: Row) -> list[str]:
-    """Many write 0.001 for any smaller p, and copying often drops the sign from "<0.001". Returns notes."""
-    if not (p := row["p"]) or not re.fullmatch(r"0?\.0{2,3}1", p.digits):
-        return []
-    failed = failures(row)
-    row.cells["p"] = p = replace(p, interval=between(0, ends(p.interval)[1]))
-    if failures(row) == failed:
-        return []
-    row.cells["p"] = replace(p, digits="<" + p.digits)
-    text.lines_doubted.add(p.line or 0)
-    return [f'The p at line {p.line} fits only if {p.printed} stands for "<{p.printed}".']
-
-
-def of_another_measure(rows: Sequence[Row], words: str) -> list[Row]:
-    """Trials mix differences of means with odds ratios. Each is centred on its own scale."""
-    pairs = ON_THE_LOG_SCALE | {"odds_ratio": "estimate"}
-    other_scale = pairs | {value: key for key, value in pairs.items()}
-
-    def is_other(row: Row) -> bool:
-        cells = {other_scale.get(key, key): figure for key, figure in row.cells.items()}
-        other = replace(row, cells=cells, wald_limits=True)
-        fits_better = (
-            failures(row) and _is_lopsided(row) and not (other.number("lower") < 0 or failures(other))
-        )
-        is_negative = row.number("odds_ratio") < 0 or row.number("lower") < 0
-        return bool(is_negative or fits_better) and not (row["estimate"] and row["odds_ratio"])
-
-    return [*filter(is_other, rows)] if re.search(_DIFFERENCES, words) and not are_additive(rows) else []
+def allow_other_tests(text: Text, rows: Sequence[Row]) -> None:
+    """A p with no statistic beside it may be about something else than its row's estimate."""
+    for row, other in chain(pairwise(rows), pairwise(reversed(rows))):
+        if (p := row["p"]) and (theirs := other["p"]) and p.digits == theirs.digits and not p.is_bound:
+            row.p_doubt = "its neighbour has the same p, which may be a whole factor's"
+    for row in rows:
+        end = (p.start or 0) + len(p.printed) if (p := row["p"]) else 0
+        if p and (_FOOTNOTE.match(text.text, end) or text[end, end + 1] == "*" and p.number > 0.1):
+            row.p_doubt = "its footnote may name another test"
+        row.p_doubt *= not (row["wald"] or row["z"] or row["statistic"] or row["f"])
 
 
 def best_reading(
@@ -93,7 +65,7 @@ def best_reading(
     best: tuple[float, list[Row]] = (math.inf, [])
     for reading in readings:
         rows = read(reading)
-        failing = sum(bool(failures(row)) for row in rows[:SAMPLE])
+        failing = sum(1 if failures(row) else 0.5 for row in rows[:SAMPLE] if not holds(row))
         failing += reading.get("z") == "t"  # it allows more than z does, so it must mend more than one row
         best = min(best, (failing, rows), key=lambda pair: pair[0])
         if not failing:
@@ -101,23 +73,17 @@ def best_reading(
     return best[1]
 
 
+def relations_in(row: Row) -> Iterator[Relation]:
+    return chain(row_relations(row, "table"), impossible_values(row))
+
+
 def failures(row: Row) -> set[str]:
-    return {relation.text for relation in row_relations(row, "table") if relation.accuses()}
+    return {relation.text for relation in relations_in(row) if relation.accuses()}
 
 
-def is_misread(rows: Sequence[Row]) -> bool:
-    """When rows keep failing alike, the fault is likelier in the reading than in the table."""
-    failed = [failures(row) for row in rows[:SAMPLE] if not row.is_intercept and not row.excuse]
-    commonest = max(Counter(chain(*failed)).values(), default=0)
-    only_lean = failed.count({CENTRED})  # as limits may, near separation or from a bootstrap
-    # As p-values do that are adjusted for multiplicity. Those printed as bounds mostly stay so.
-    only_p = sum(bool(texts) and all(text.startswith("p ") for text in texts) for texts in failed)
-    exact_ps = sum(bool((p := row["p"]) and not p.is_bound) for row in rows[:SAMPLE])
-    return (
-        commonest > max(1, 2 * len(failed) / 3)
-        or only_lean >= max(2, len(failed) / 2)
-        or only_p > max(1, exact_ps / 2)
-    )
+def holds(row: Row) -> bool:
+    """With no failure, and no doubt either."""
+    return all(relation.excuse or relation.holds() for relation in relations_in(row))
 
 
 def settle_limits(rows: Sequence[Row]) -> list[str]:
@@ -135,9 +101,11 @@ def settle_limits(rows: Sequence[Row]) -> list[str]:
         ]
     # Each row is judged by the others, so that a slip in it cannot change the rule that it is held to.
     chances = {row: _chance_of_symmetry(row) for row in sample if row not in lopsided}
-    vast = {row for row in sample if not row.is_intercept and _least_width(row) > NEAR_SEPARATION}
+    intercepts = [*filter(None, (_extent(row) for row in limited if row.is_intercept))]
+    leans = {row: ends(abs(lean))[0] for row in lopsided if (lean := _lean(row)) is not None}
     for row in limited:
-        row.leeway = 0.08 * bool(vast - {row})  # one nearly separated term bends the likelihood of all
+        row.lean_of_others = max((lean for other, lean in leans.items() if other is not row), default=0)
+        row.intercept = intercepts[0] if len(intercepts) == 1 else None
         others = [chance for other, chance in chances.items() if other is not row]
         row.wald_limits |= math.prod(others) < 1e-3 and not {*lopsided} - {row}
     if any(not row.wald_limits and all(x.holds() for x in limit_relations(row, "table")) for row in lopsided):
@@ -148,9 +116,13 @@ def settle_limits(rows: Sequence[Row]) -> list[str]:
     return []
 
 
-def _least_width(row: Row) -> float:
-    width = derive(lambda lower, upper: upper - lower, *log_limits(row))
-    return ends(width.value())[0] if width else 0
+def _extent(row: Row) -> tuple[float, float] | None:
+    """The half-width and centre of its limits on the log scale, as wide as their digits allow."""
+    lower, upper = log_limits(row)
+    if not (lower and upper):
+        return None
+    low, high = max(ends(lower.value())[0], -99), min(ends(upper.value())[1], 99)
+    return (high - low) / 2, (high + low) / 2
 
 
 def _is_lopsided(row: Row) -> bool:
@@ -176,15 +148,13 @@ def _is_additive(row: Row) -> bool:
     return overlap((lower.if_rounded + upper.if_rounded) / 2, middle.if_rounded)
 
 
+def _lean(row: Row) -> Interval | None:
+    """How far its estimate is off centre, in half-widths."""
+    lean = derive(lambda a, c, b: (a + c - 2 * b) / (c - a), *log_limits(row), estimate_of(row))
+    return lean.value() if lean else None
+
+
 def _chance_of_symmetry(row: Row) -> float:
     """Roughly how likely profile limits would be to look as symmetric as these, at the digits printed."""
-    if (lower := row["lower"]) and (upper := row["upper"]) and (middle := row["odds_ratio"]):
-        a, b, c = (log(figure.interval) for figure in (lower, middle, upper))
-    elif (
-        (lower := row["estimate_lower"]) and (upper := row["estimate_upper"]) and (middle := row["estimate"])
-    ):
-        a, b, c = (figure.interval for figure in (lower, middle, upper))
-    else:
-        return 1
-    low, high = ends((a + c - 2 * b) / (c - a))
+    low, high = (0, math.inf) if (lean := _lean(row)) is None else ends(lean)
     return min(1, (high - low) / USUAL_LEAN) if math.isfinite(high - low) else 1

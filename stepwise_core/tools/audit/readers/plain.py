@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from ..figures import Fit, Row, Run
 from ..intervals import uncut
+from .certainty import doubt_readings, with_its_minus
 from .coefficients import Table
 from .headings import EFFECTS
 from .methods import (
@@ -12,14 +13,11 @@ from .methods import (
     ON_THE_LOG_SCALE,
     SAMPLE,
     allow_methods,
-    are_additive,
+    allow_other_tests,
     best_reading,
     failures,
-    is_misread,
-    of_another_measure,
     settle_limits,
 )
-from .signs import LOST, UNSURE, have_lost_signs, with_its_minus
 from .text import Span, Text
 
 # Its figure is on the same line. On the next, it would be the first of a row under this heading.
@@ -33,8 +31,6 @@ LABELLED = (
 # SPSSAU's tables of the response and of the likelihood ratio
 COUNTED = r"(?<![\w.])0(?:\.0)? {nonevents} [0-9.]{1,7}% 1(?:\.0)? {events} [0-9.]{1,7}% (?:总计|Total) {n}"
 FINAL_MODEL = r"(?:最终模型|Final(?: Model)?) {minus2logl} {statistic} {df} {p}(?: {aic} {sc})?"
-MIXED = "it seems to have both odds ratios and differences in one column"
-MISREAD = "its rows keep failing, so the columns may not be what their headings suggest"
 
 
 def read_plain(text: Text, table: Table, around: Span | None) -> Run:
@@ -71,19 +67,10 @@ def _read_model(text: Text, table: Table, run: Run) -> list[Row]:
         if following["upper"] and not following["p"] and not (row["wald"] or row["z"]):
             row.p_excuse = "it may be the test of the whole factor"
     end = table.span[1]
-    run.notes += allow_methods(text, rows, text[table.above] + table.heading + text[end, end + NEARBY])
-    if have_lost_signs(text, rows):
-        doubted, why = rows, LOST
-    elif is_misread(rows) and not are_additive(rows):
-        doubted, why = rows, MISREAD
-    else:
-        doubted, why = of_another_measure(rows, text[table.above[0], end + NEARBY]), MIXED
-    for row in doubted:
-        row.excuse = why
-    unread = [row for row in rows if row.excuse in (why, UNSURE)]
-    text.lines_doubted.update(figure.line or 0 for row in unread for figure in row.cells.values())
-    run.notes += [f"The table at line {text.line(table.span[0])} was not understood: {why}."] * bool(doubted)
-    run.notes += settle_limits([row for row in rows if row not in doubted])
+    allow_methods(rows, text[table.above] + table.heading + text[end, end + NEARBY])
+    allow_other_tests(text, rows)
+    notes = settle_limits(rows)
+    run.notes += doubt_readings(text, rows, text[table.above[0], end + NEARBY]) or notes
     return rows
 
 

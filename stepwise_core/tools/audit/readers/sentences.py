@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from ..figures import Fit, Row, Run
 from ..intervals import uncut
-from .headings import INTERVAL, LEVEL, RATIO
-from .methods import NEARBY, ON_THE_LOG_SCALE, allow_methods, best_reading, settle_limits
+from .certainty import doubt_readings
+from .headings import EFFECTS, INTERVAL, LEVEL, RATIO
+from .methods import NEARBY, ON_THE_LOG_SCALE, allow_methods, allow_other_tests, best_reading, settle_limits
 from .text import NUMBER, Span, Text
 
 _IS = r"(?:[\s,:=值为是]|分别|\b(?:of|was|is)\b){0,8}+"
@@ -20,7 +21,7 @@ PHRASES = (
     rf"(?:{LEVEL}[\s的-]{{0,2}}+)?(?:{INTERVAL})(?: ?{LEVEL})?{_SHORT_FORM};?{_IS}"
     rf"[(\[]?{{lower}}{_BETWEEN}{{upper}}[)\]]?",
     rf"[(\[]{{lower}}{_BETWEEN}{{upper}}(?=[)\],;])[)\]]?",
-    r"p(?:[ -]?value)? ?值?\s{0,2}+(?:=\s{0,2}+|(?=[<>])){p}",
+    r"p(?:[ -]?value)? ?值?\s{0,2}+(?:=\s{0,2}+|(?=[<>])){p}(?!-[0-9])",  # not 7.10-8, for 7 × 10⁻⁸
     rf"(?:b|β|beta|回归系数){_EQUALS}{{estimate}}",
     rf"(?:se|s\.e\.|标准误){_EQUALS}{{se}}",
     rf"z{_EQUALS}{{z}}",
@@ -64,8 +65,9 @@ def read_sentences(text: Text) -> list[Run]:
             ):
                 level = float(stated[1]) / 100  # later intervals often leave it out
             row = _row(text, spans, level)
-            run.notes += allow_methods(text, [row], text[max(start - NEARBY, 0), end + NEARBY])
-            run.notes += settle_limits([row])
+            allow_methods([row], text[max(start - NEARBY, 0), end + NEARBY])
+            notes = settle_limits([row])
+            run.notes += doubt_readings(text, [row], text[max(start - 40, 0), end]) or notes
             run.fits[0].tables["sentences"].append(row)
             text.lines_of_prose.update(range(text.line(start), text.line(end - 1) + 1))
             listed = (
@@ -74,6 +76,7 @@ def read_sentences(text: Text) -> list[Run]:
                 else None
             )
             matches = list(_phrases_from(text, end, listed)) if listed else []
+    allow_other_tests(text, run.fits[0].tables["sentences"])
     return [run]
 
 
@@ -86,7 +89,8 @@ def _phrases_from(text: Text, position: int, first: re.Match[str] | None = None)
         found = (phrase.match(text.text, x) for x in starts for phrase in _PHRASES)
         match = first if first and not seen else next(filter(None, found), None)
         keys = {key for key, x in match.groupdict().items() if x} if match else set()
-        if not match or keys & seen:
+        is_another = "p" in seen and keys & EFFECTS and text[start, position].endswith("and ")
+        if not match or keys & seen or is_another:
             return
         yield match
         seen |= keys

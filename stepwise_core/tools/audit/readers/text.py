@@ -88,7 +88,7 @@ def _with_decimal_points(text: str) -> str:
     thousands = len(re.findall(r"(?<![\w.,])[1-9][0-9]{0,2},[0-9]{3}(?![0-9])", text))
     if len(comma.findall(text)) - thousands / 2 > len(HAS_DECIMAL.findall(text)):
         return re.sub(r"(?<=\t),(?=\t|$)", ".", comma.sub(r"\1.", text), flags=re.M)
-    return re.sub(r"(?<=[ (-]0),(?=[0-9]{3}(?![0-9.]|,[0-9]))", ".", text)  # "0,706" is never 706
+    return re.sub(r"(?<=[\s(-]0),(?=[0-9]{3}(?![0-9.]|,[0-9]))", ".", text)  # "0,706" is never 706
 
 
 @cache

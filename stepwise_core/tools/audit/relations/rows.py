@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from operator import truediv
 
-from ..figures import Quantity, Relation, Row, constant, derive, excused, or_else, relate, same
+from ..figures import Quantity, Relation, Row, at_a_stretch, constant, derive, excused, or_else, relate, same
 from ..intervals import (
     Interval,
     between,
@@ -22,11 +22,15 @@ from .limits import (
     se_of,
     wald_multiplier,
     z_of_inner_arm,
+    z_of_limits,
 )
 
 ONE = constant(1)
 ANY_DF = constant(3, 1e15)  # of a t whose df is not printed
 SUBTRACTION_ERROR = between(-3e-16, 3e-16)  # of a p that was found as 1 − the area below
+ANOTHER_TEST = "it may come from another test, or be adjusted for multiplicity"
+ONE_SIDED = "it fits a one-sided test, which the text does not mention"
+FLOOR = 'it may stand for any smaller p, or have lost its "<"'
 
 
 def impossible_values(row: Row) -> Iterator[Relation]:
@@ -68,9 +72,10 @@ def _test(row: Row, program: str, df_residual: Quantity | None) -> Iterator[Rela
         se = se_of(row) or se_from_limits(replace(row, wald_limits=True), program)
         strongest = derive(z_of_inner_arm, *log_limits(row), estimate_of(row), wald_multiplier(row, program))
         slack = constant(0.1 if se_of(row) else 0.35)  # limits may be exact, and so too wide
-        found = relate(text, row["p"], _p_of_any_test, estimate_of(row), se, strongest or ratio, slack)
-        found = or_else(found, derive(lambda z: _normal_p(z) / 2, ratio) if row.may_be_one_sided else None)
-        yield from excused(found, row.p_excuse)
+        inputs = (estimate_of(row), se, strongest or ratio, slack)
+        found = _p(row, text, _p_of_any_test, *inputs, to_halve=derive(_normal_p, ratio))
+        z = None if se_of(row) else derive(z_of_limits, *log_limits(row), wald_multiplier(row, program))
+        yield from at_a_stretch(found, ANOTHER_TEST, derive(_p_with_the_same_verdict, z))
     else:
         df = row["df"] or (ONE if row.wald_test or estimate_of(row) else None)
         yield from _p(row, "p = chi-square tail area", chi_square_p, row["wald"], df)
@@ -80,10 +85,28 @@ def _test(row: Row, program: str, df_residual: Quantity | None) -> Iterator[Rela
 
 
 def _p(
-    row: Row, text: str, function: Callable[..., Interval], *inputs: Quantity | None
+    row: Row,
+    text: str,
+    function: Callable[..., Interval],
+    *inputs: Quantity | None,
+    to_halve: Quantity | None = None,
 ) -> Iterable[Relation]:
-    half = derive(lambda *x: function(*x) / 2, *inputs) if row.may_be_one_sided else None
-    return excused(or_else(relate(text, row["p"], function, *inputs), half), row.p_excuse)
+    """A p that was typed has more ways of being right than a program's."""
+    p, area = row["p"], derive(function, *inputs)
+    found: Iterable[Relation] = relate(text, p, same, area)
+    if p and area and p.is_typed:
+        half = derive(lambda x: x / 2, to_halve or area)
+        found = or_else(found, half if row.one_sided == "as stated" else None)
+        found = at_a_stretch(found, ONE_SIDED, half if row.one_sided == "perhaps" else None)
+        found = at_a_stretch(found, FLOOR, derive(lambda x: _or_the_floor(x, p.place), area))
+        found = at_a_stretch(found, row.p_doubt, constant(0, 1) if row.p_doubt else None)
+    return excused(found, row.p_excuse)
+
+
+def _or_the_floor(p: Interval, place: int) -> Interval:
+    """Many write the least that their decimals can show for whatever is smaller, and 0.0001 for SPSS's .000."""
+    floor = 10.0**place
+    return between(floor, floor) if -4 <= place <= -2 and ends(p)[0] <= max(floor, 0.0005) else p
 
 
 def _normal_p(z: Interval) -> Interval:
@@ -97,3 +120,10 @@ def _p_of_any_test(estimate: Interval, se: Interval, strongest: Interval, slack:
     half_a_case = 0.6 * error  # what a continuity correction takes from z
     gain = 1.04 + max(ends(slack)[1] * error, min(high, 5) / max(15, 150 * error))  # few cases, or skew
     return _normal_p(between(max(0.97 * low - half_a_case, 0), high * gain + error / 10))
+
+
+def _p_with_the_same_verdict(z: Interval) -> Interval:
+    """With only limits beside it, a p is accused if it is on the wrong side of 0.05, or far off below it."""
+    low, high = ends(abs(z))
+    weakest = 0 if low < 1.96 else max(0.6 * low - 0.6, 1.96)
+    return _normal_p(between(weakest, 1.96 if high < 1.96 else 1.15 * high + 0.6))

@@ -2,7 +2,8 @@
 # Usage: Rscript benchmarks/confint.R SEED TABLES DESIGN
 # Design 0 has normal, skewed, sparse and factor predictors. In design 1 the outcome is rare (1% to 12%),
 # the samples larger and the effects smaller. Design 2 draws rows and predictors at random from the book's
-# data sets, and design 4 from those of MASS. Design 3 is a textbook's: nothing in it is skewed or rare.
+# data sets, design 4 from those of MASS, and design 5 from others that come with R. Design 3 is a
+# textbook's: nothing in it is skewed or rare.
 arguments <- as.integer(commandArgs(trailingOnly = TRUE))
 set.seed(arguments[1])
 rare <- arguments[3] == 1
@@ -39,19 +40,29 @@ textbook <- function() {
   data.frame(y = rbinom(n, 1, plogis(effects - 1)), data[sample(4, sample(2:4, 1))])
 }
 
-real_set <- function(name, response, event, leave = NULL) {
-  file <- file.path("data", paste0(name, ".csv"))
-  data <- na.omit(if (arguments[3] == 4) getExportedValue("MASS", name) else read.csv(file, na.strings = c("", "NA")))
+real_set <- function(data, response, event, leave = NULL) {
+  data <- na.omit(as.data.frame(data))
   data.frame(y = data[[response]] == event, data[setdiff(names(data), c(response, leave))])
 }
-real_sets <- if (arguments[3] == 4) list(
-  real_set("birthwt", "low", 1, "bwt"), real_set("Pima.te", "type", "Yes"), real_set("Boston", "chas", 1),
-  real_set("Melanoma", "status", 1), real_set("survey", "Sex", "Male"), real_set("biopsy", "class", "malignant", "ID"),
-  real_set("bacteria", "y", "y", "ID"), real_set("UScrime", "So", 1)
-) else list(
-  real_set("german", "bad", 1), real_set("credit", "Status", "bad"), real_set("default", "default", "Yes"),
-  real_set("help", "female", 1, "id"), real_set("lung", "sex", 1), real_set("admissions", "admit", 1),
-  real_set("veteran", "status", 1), real_set("quine", "Lrn", "SL")
+book_set <- function(name, ...) real_set(read.csv(file.path("data", paste0(name, ".csv")), na.strings = c("", "NA")), ...)
+real_sets <- switch(as.character(arguments[3]),
+  "2" = list(
+    book_set("german", "bad", 1), book_set("credit", "Status", "bad"), book_set("default", "default", "Yes"),
+    book_set("help", "female", 1, "id"), book_set("lung", "sex", 1), book_set("admissions", "admit", 1),
+    book_set("veteran", "status", 1), book_set("quine", "Lrn", "SL")
+  ),
+  "4" = list(
+    real_set(MASS::birthwt, "low", 1, "bwt"), real_set(MASS::Pima.te, "type", "Yes"),
+    real_set(MASS::Boston, "chas", 1), real_set(MASS::Melanoma, "status", 1), real_set(MASS::survey, "Sex", "Male"),
+    real_set(MASS::biopsy, "class", "malignant", "ID"), real_set(MASS::bacteria, "y", "y", "ID"),
+    real_set(MASS::UScrime, "So", 1)
+  ),
+  "5" = list(
+    real_set(survival::pbc, "status", 2, "id"), real_set(survival::gbsg, "status", 1, "pid"),
+    real_set(survival::mgus2, "death", 1, "id"), real_set(datasets::infert, "case", 1, c("stratum", "pooled.stratum")),
+    real_set(boot::urine, "r", 1), real_set(boot::nodal, "r", 1, "m"),
+    real_set(rpart::kyphosis, "Kyphosis", "present"), real_set(rpart::stagec, "pgstat", 1)
+  )
 )
 
 real <- function() {
@@ -61,7 +72,7 @@ real <- function() {
 }
 
 one_fit <- function() {
-  fit <- glm(y ~ ., binomial, switch(arguments[3] + 1, simulated(), simulated(), real(), textbook(), real()))
+  fit <- glm(y ~ ., binomial, switch(arguments[3] + 1, simulated(), simulated(), real(), textbook(), real(), real()))
   table <- cbind(coef(summary(fit)), suppressMessages(confint(fit)))
   stopifnot(is.finite(table), table[, 2] < 100)  # under separation there is no estimate
   table

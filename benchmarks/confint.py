@@ -1,7 +1,8 @@
 """The audit on tables with limits from R's confint(): false accusations, and wrong leading digits caught.
 
 Run from the project's root, with Rscript installed: python benchmarks/confint.py [TABLES [SEED [DESIGN]]]
-confint.R describes each DESIGN, from 0 to 4. The shapes that the audit allows were set on seeds 1 to 32.
+confint.R describes each DESIGN, from 0 to 5. The shapes that the audit allows were set on seeds 1 to 32 of
+designs 0 to 4.
 """
 
 import random

@@ -12,7 +12,8 @@ from .methods import ON_THE_LOG_SCALE, SAMPLE, are_additive, failures, holds, re
 from .text import Text
 
 MISREAD = "its rows keep failing, so the columns may not be what their headings suggest"
-_OTHER_MEASURES = r"(?i:\bmeans?\b|\blinear\b|\bdiff|\b(?:log|ln)\b|coefficient)|\bS?MD\b|±|均[数值]?差"
+_ANOTHER_MEASURE = r"(?i:\b(?:log|ln|linear)\b|mean diff)|\bS?MD\b|均[数值]?差"
+_PERHAPS_ANOTHER = _ANOTHER_MEASURE + r"|(?i:\bmeans?\b|\bdiff|coefficient)|±"
 _OF_A_MODEL = r"(?i:likelihood|deviance|variance|Nagelkerke|Hosmer|chi-?squ)|\b(?:R ?2|[AB]IC|ICC|AUC)\b|χ ?2"
 #: The figures that are negative together, as an interval moves down past zero.
 _NEGATIVE_TOGETHER = (
@@ -32,8 +33,9 @@ def doubt_readings(text: Text, rows: Sequence[Row], words: str) -> list[str]:
         return []
     has_signs = any(text.text.startswith("-", x.start) for row in rows for x in row.cells.values())
     has_lost_signs = not has_signs and sum(map(_lacks_a_sign, [*failing][:SAMPLE])) > 1  # one would be a slip
-    keeps_failing = _keeps_failing(rows[:SAMPLE]) and not are_additive(rows)
-    names_others, witnesses = re.search(_OTHER_MEASURES, words), _witnesses(rows)
+    additive, witnesses = are_additive(rows), _witnesses(rows)  # OR ± 1.96 se is a known error, in every row
+    keeps_failing = not additive and _keeps_failing(rows[:SAMPLE])
+    names_others = re.search(_ANOTHER_MEASURE if additive else _PERHAPS_ANOTHER, words)
     reasons: dict[str, Callable[[Row], object]] = {
         "its minus signs seem to have been lost in copying": lambda row: has_lost_signs,
         MISREAD: lambda row: keeps_failing,
@@ -84,9 +86,10 @@ def _witnesses(rows: Sequence[Row]) -> dict[int, list[Row]]:
 
 
 def _ties(row: Row) -> list[bool]:
-    """Which of its equations hold, with Wald's limits. Cells under the wrong headings might pass as others."""
+    """Which of its equations hold, with Wald's limits. Misplaced cells could pass for limits that lean."""
     relations = relations_in(replace(row, wald_limits=True))
-    return [x.holds() for x in relations if x.inputs and not x.excuse and is_bounded(x.allowed())]
+    equations = (x for x in relations if x.inputs and not (x.excuse or x.target.is_bound))
+    return [x.holds() for x in equations if is_bounded(x.allowed())]
 
 
 def _is_borne_out(row: Row, witnesses: Mapping[int, list[Row]]) -> bool:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from ..figures import Relation, Row, derive
 from ..intervals import Interval, ends, overlap
@@ -33,7 +33,8 @@ _FOOTNOTE = re.compile(r" ?(?:[†‡§¶#]|[a-h](?=[\t|)]|$))", re.M)
 def allow_methods(rows: Sequence[Row], around: str) -> None:
     """Allow for methods that no shape gives away, if the words `around` the rows name them."""
     resampled, corrected = (re.search(words, around, re.I) for words in (_RESAMPLED, _CORRECTED))
-    two_sided = {row for row in rows[:SAMPLE] if (p := row["p"]) and not p.is_bound and holds(row)}
+    exact = (row for row in rows[:SAMPLE] if (p := row["p"]) and not p.is_bound)
+    two_sided = {*islice(filter(holds, exact), 2)}  # so that each row has another to speak for it
     is_stated = re.search(_ONE_SIDED, around, re.I)
     for row in rows:
         if named := resampled or corrected:
@@ -138,7 +139,9 @@ def are_additive(rows: Sequence[Row]) -> bool:
     sample = [row for row in rows if row["upper"]][:SAMPLE]
     lopsided = [row for row in sample if _is_lopsided(row)] if all(map(_is_additive, sample)) else []
     enough = 2 if any(row.number("odds_ratio") > 1 for row in lopsided) else 4
-    return len(lopsided) >= enough or any(CENTRED in failures(row) for row in lopsided)
+    return len(lopsided) >= enough or any(
+        CENTRED in failures(replace(row, wald_limits=False)) for row in lopsided
+    )
 
 
 def _is_additive(row: Row) -> bool:

@@ -8,7 +8,8 @@ A lean is in half-widths of the interval. So is an effect, which is how far the 
 side of the long arm.
 """
 
-import numpy as np
+from bisect import bisect
+from collections.abc import Sequence
 
 from ..figures import Row
 
@@ -41,7 +42,8 @@ UNKNOWN_FACTOR, UNKNOWN_SIDE = 1.54, -0.5  # where the intercept is not shown. E
 NARROW, VAST = {0.1: 0.5, 0.3: 0.0}, {3.0: 0.0, 10.0: 0.75}  # by half-width
 #: By effect, the furthest seen where a handful of cases, or a very skewed predictor, decides the limits.
 FURTHEST = {-2: 0.06, -1: 0.14, 0: 0.41, 0.8: 0.66, 1: 0.66, 1.5: 0.42, 2.5: 0.2}
-USUAL_SHARE = 0.8  # of the bound
+RARE = 3  # an intercept this far from zero may mean that one outcome is rare
+USUAL_SHARE = 0.85  # of the bound
 SLIGHT, MOST_LENT = 0.07, 0.3  # what another row's lean has over the first is lent, up to the second
 
 
@@ -54,14 +56,15 @@ def furthest(half: float, effect: float, side: int, row: Row) -> float:
     """The greatest that is not accused. What bends the likelihood for one row bends it for the others."""
     lent = min(max(row.lean_of_others - SLIGHT, 0), MOST_LENT)
     leans = [_bound(half, effect, side, row) + lent, _look_up(VAST, half)]
-    if row.intercept is None:  # so nothing says how many events there were
+    if row.intercept is None or abs(row.intercept[1]) > RARE and not row.is_intercept:
         leans.append(_look_up({2: 0.8 if side > 0 else 1, 5: 1.2}, half) * _look_up(FURTHEST, effect))
     return max(leans)
 
 
 def _bound(half: float, effect: float, side: int, row: Row) -> float:
     table = OF_AN_INTERCEPT if row.is_intercept else OF_A_SLOPE
-    lean = float(np.interp(half, HALF_WIDTHS, [np.interp(effect, EFFECTS, line) for line in table]))
+    (i, down), (j, across) = _place(half, HALF_WIDTHS), _place(effect, EFFECTS)
+    lean = _blend([_blend(line, j, across) for line in table[i : i + 2]], 0, down)
     if row.is_intercept:
         return lean
     # Wide limits of the intercept mean few cases, and low ones that events are the rarer outcome.
@@ -73,4 +76,14 @@ def _bound(half: float, effect: float, side: int, row: Row) -> float:
 
 
 def _look_up(table: dict[float, float], x: float) -> float:
-    return float(np.interp(x, [*table], [*table.values()]))
+    return _blend([*table.values()], *_place(x, [*table]))
+
+
+def _place(x: float, knots: Sequence[float]) -> tuple[int, float]:
+    """The knot before x, and how far x is on the way to the next. np.interp would double an audit's time."""
+    i = bisect(knots, x, 1, len(knots) - 1) - 1
+    return i, min(max((x - knots[i]) / (knots[i + 1] - knots[i]), 0), 1)
+
+
+def _blend(values: Sequence[float], i: int, share: float) -> float:
+    return values[i] + share * (values[i + 1] - values[i])

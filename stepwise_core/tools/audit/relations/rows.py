@@ -97,14 +97,14 @@ def _p(
     if p and area and p.is_typed:
         half = derive(lambda x: x / 2, to_halve or area)
         found = or_else(found, half if row.one_sided == "as stated" else None)
-        found = at_a_stretch(found, ONE_SIDED, half if row.one_sided == "perhaps" else None)
         found = at_a_stretch(found, FLOOR, derive(lambda x: _or_the_floor(x, p.place), area))
+        found = at_a_stretch(found, ONE_SIDED, half if row.one_sided == "perhaps" else None)
         found = at_a_stretch(found, row.p_doubt, constant(0, 1) if row.p_doubt else None)
     return excused(found, row.p_excuse)
 
 
 def _or_the_floor(p: Interval, place: int) -> Interval:
-    """Many write the least that their decimals can show for whatever is smaller, and 0.0001 for SPSS's .000."""
+    """Many write the least that their decimals show for any smaller p, and 0.0001 for SPSS's .000."""
     floor = 10.0**place
     return between(floor, floor) if -4 <= place <= -2 and ends(p)[0] <= max(floor, 0.0005) else p
 

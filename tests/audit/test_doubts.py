@@ -1,8 +1,11 @@
 """A figure that only a rare method or another reading explains is neither passed nor accused."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 import pytest
+from audit import printers
 
 from stepwise_core import audit_printout, fit_logistic
 
@@ -26,6 +29,7 @@ def reasons(text):
         (HEAD + "dose\t2.30 (1.20-4.41)\t0.31*", "footnote"),
         (HEAD + "dose\t1.20 (0.60-2.40)\t0.011", "whole factor"),
         ("OR 1.50, 95% CI 1.10-2.05, p = 0.011, and OR 1.20, 95% CI 0.60-2.40, p = 0.011", "whole factor"),
+        (HEAD + "dose\t1.010 (0.705-1,446)\t0.96", "decimal point"),
         ("(log odds ratio: 1.69, 95% CI: -0.25 to 3.62)", "logarithm"),
         (HEAD + "Likelihood ratio (df), p\t105.43 (10), < .001\t", "no estimate"),
         (HEAD + "young (reference)\t1 (0.00-0.00)\t", "no estimate"),
@@ -73,6 +77,7 @@ def test_a_failing_row_among_unread_ones_is_not_accused():
         ("OR\t95% CI\tp\tCoefficient\t95% CI\tp", "2.30\t1.20-{}\t0.012\t55.0\t18.0-92.0\t0.004"),
         ("β\tSE\tp\tOR\t95% CI\tp", "7.176\t4.764\t0.132\t2.30\t1.20-{}\t0.012"),
         ("Difference\t95% CI\tOR\t95% CI", "7.31\t3.59-11.03\t2.30\t1.20-{}"),
+        ("n\tp\tOR (95% CI)\tp\tOR (95% CI)", "40\t0.012\t2.30 (1.20-{})\t0.70\t1.10 (0.68-1.78)"),
         ("OR\tOR\t95% CI", "7.31\t2.30\t1.20-{}"),
         ("Crude OR\tp\tAdjusted OR (95% CI)\tp", "6.7\t<0.001\t2.30 (1.20-{})\t0.012"),
         ("OR (95% CI)\tWald p value", "2.30 (1.20-{})\t0.012"),
@@ -99,6 +104,35 @@ def test_a_reference_level_with_merged_cells_leaves_nothing_unread():
 )
 def test_a_sentence_lends_no_figure_of_another_result(text):
     assert audit_printout(text).outcome != "inconsistent"
+
+
+def test_counts_are_not_taken_for_the_limits_of_a_missing_model():
+    head = "Term\tCrude OR (95% CI)\tAdjusted OR (95% CI)\n"
+    full = "age\t63\t52.5\t44\t73.3\t2.30 (1.20, 4.41)\t2.30 (1.20, 4.41)\n"
+    assert (
+        audit_printout(head + full + "dose\t5\t4.2\t7\t11.7\t2.30 (1.20, 4.41)\t").outcome != "inconsistent"
+    )
+
+
+def test_a_programs_table_beside_another_in_a_spreadsheet_is_not_accused():
+    head = "Odds Ratio Estimates\nEffect\tPoint Estimate\t95% Wald Confidence Limits\n"
+    rows = (
+        "age\t2.300\t1.200\t4.408\n" * 3
+        + "dose\t1.010\t1.005\t1.015\t\t\t1\t4000\t1197\t1227.45\t2803\t2772.55"
+    )
+    assert audit_printout(head + rows).unread_rows == [6]
+
+
+@pytest.mark.parametrize("printer", [printers.r, printers.paper, printers.stata])
+def test_a_table_indented_with_tabs_is_read_as_it_is_without(printer):
+    text = printer(printers.sample(0))
+    plain, indented = audit_printout(text), audit_printout(textwrap.indent(text, "\t\t"))
+    assert indented.ok and [*indented.findings.printed] == [*plain.findings.printed]
+
+
+def test_a_spare_heading_does_not_split_a_model():
+    table = "\tB\tS.E.\tWald\tdf\tSig.\tExp(B)\tp-value\nStep 1\tscore\t.500\t.250\t4.000\t1\t.046\t1.649\t"
+    assert audit_printout(table).checked >= 4 and audit_printout(table).ok
 
 
 def as_r_prints(data, change=1.0):

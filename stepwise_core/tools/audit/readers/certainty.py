@@ -12,7 +12,7 @@ from .methods import ON_THE_LOG_SCALE, SAMPLE, are_additive, failures, holds, re
 from .text import Text
 
 MISREAD = "its rows keep failing, so the columns may not be what their headings suggest"
-_ANOTHER_MEASURE = r"(?i:\b(?:log|ln|linear)\b|mean diff)|\bS?MD\b|均[数值]?差"
+_ANOTHER_MEASURE = r"(?i:\b(?:log|ln|linear)\b|mean diff|differences?(?=[\t\n]))|\bS?MD\b|均[数值]?差"
 _PERHAPS_ANOTHER = _ANOTHER_MEASURE + r"|(?i:\bmeans?\b|\bdiff|coefficient)|±"
 _OF_A_MODEL = r"(?i:likelihood|deviance|variance|Nagelkerke|Hosmer|chi-?squ)|\b(?:R ?2|[AB]IC|ICC|AUC)\b|χ ?2"
 #: The figures that are negative together, as an interval moves down past zero.
@@ -41,6 +41,9 @@ def doubt_readings(text: Text, rows: Sequence[Row], words: str) -> list[str]:
         MISREAD: lambda row: keeps_failing,
         "it may be a difference or a logarithm, and not a ratio": lambda row: (
             row in failing and (names_others or row.number("odds_ratio") < 0) and _is_on_the_other_scale(row)
+        ),
+        "a comma in it may be a decimal point": lambda row: (
+            row in failing and any("," in x.printed and "." not in x.digits for x in row.cells.values())
         ),
         "its name suggests that it is no estimate": lambda row: (
             row in failing

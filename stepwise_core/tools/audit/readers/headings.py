@@ -95,7 +95,8 @@ def read_heading(line: str) -> Layout | None:
     if not has_headings(line) and kinds_in(line[:600]).count("odds_ratio") < 2:
         return None
     commas = line.count(",") > max(line.lower().count("s.e,"), 1) and ", " not in line
-    delimiter = next((mark for mark in "\t|;" if mark in line), "," if commas else "  ")
+    unindented = re.sub(r"^\t++(?=  | ?\|)", "", line)  # tabs that only indent a table part no cells
+    delimiter = next((mark for mark in "\t|;" if mark in unindented), "," if commas else "  ")
     headings = [re.sub(" +", " ", line[a:b]) for a, b in split_cells(line, delimiter, (0, len(line)))]
     if delimiter == "|" and len(headings) == 2 or headings[0].isalpha() and kind_of(headings[0]) in LIMITS:
         headings[0] = ""  # Stata puts the response here, which may be called "p" or "low"
@@ -151,7 +152,7 @@ def _kinds_of_cell(heading: str, delimiter: str) -> list[str]:
     if (
         not match
         or kinds[0] == "estimate"
-        and re.search(r"(?i)(?<!un)standardi[sz]ed|(?<![非未])标准化", heading)
+        and re.search(r"(?i)(?<!un)standardi[sz]ed|correlation|(?<![非未])标准化", heading)
     ):
         return []
     if delimiter != "  " and kinds == ["wald", "p"] and not re.search("[(,/;]", heading):
@@ -172,11 +173,13 @@ def _kinds_of_cell(heading: str, delimiter: str) -> list[str]:
 def _without_strays(cells: list[list[str]], unknown: list[bool]) -> list[list[str]]:
     """A p that follows columns of counts or means tests those. A Beta beside B and t is standardised."""
     flat = list(chain(*cells))
-    spare_p = flat.count("p") > max(sum(kind == effect for kind in flat) for effect in EFFECTS)
+    spare_p = flat.count("p") > max(map(flat.count, EFFECTS))
+    after_others = [k for k, cell in enumerate(cells) if cell == ["p"] and k > 1 and unknown[k - 1]]
+    is_unclear = bool(after_others) and flat[0] == "p" != flat[-1] and not spare_p  # whose each p is
     result: list[list[str]] = []
     for position, cell in enumerate(cells):
         seen = list(chain(*result))
-        stray_p = cell == ["p"] and (position > 1 and unknown[position - 1] or spare_p and not seen)
+        stray_p = cell == ["p"] and (position in after_others or is_unclear or spare_p and not seen)
         beta = cell == ["estimate"] and seen == ["estimate", "se"] and flat.count("se") == 1
         stray_t = cell == ["t"] and not seen  # an allele, or a group
         result.append(["other"] if stray_p or stray_t or beta or cell == ["p"] == seen[-1:] else cell)
@@ -212,10 +215,13 @@ def models_of(kinds: Sequence[str]) -> list[int]:
         if kind in seen and kind != "other":
             # In "OR, CI, p, B, CI, p" and in "CI, OR, CI", the next model has already begun with its effect.
             last = max((place for place, x in enumerate(seen) if x in EFFECTS), default=0)
-            has_begun = kind in seen[:last] and bool(
-                EFFECTS & {*seen[: seen.index(kind)]} or "upper" in seen[:last]
+            after_limits = kind in LIMITS and "upper" in seen[:last]
+            with_limits = (
+                kind in seen[:last] and EFFECTS & {*seen[: seen.index(kind)]} and "upper" in seen[last:]
             )
-            starts.append(starts[-1] + last if has_begun and kind not in EFFECTS else position)
+            starts.append(
+                starts[-1] + last if after_limits or with_limits and kind not in EFFECTS else position
+            )
     return [bisect_right(starts, position) - 1 for position in range(len(kinds))]
 
 

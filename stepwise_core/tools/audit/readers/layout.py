@@ -387,9 +387,13 @@ def _is_left_over(text: Text, span: Span, run: list[Number], shape: Shape, layou
             return True  # it may be a count
         if "upper" in shape and "df" not in shape and not anchored and (len(spare) > 2 or not is_full):
             return True  # a short row, or one with other columns to its left, is placed by its limits
+        if len({number.joined for key, number in zip(shape, numbers, strict=True) if key == "upper"}) > 1:
+            return True  # a row writes all its limits in one way
         for key, (before, number) in zip(shape[1:], pairwise(numbers), strict=True):
             if key == "upper" and re.search(r"[()\[\]]", text[before.span[1], number.span[0]]):
                 return True  # no bracket stands between two limits: this is "n (%)" and another column
+    elif sum(_is_a_figure(text, number) for number in spare) > 1:
+        return True  # another table stands beside this one
     if shape[0] in COUNTS:
         return False
     if anchored:  # so columns of counts may stand to the left, but not those of another model

@@ -30,6 +30,10 @@ def reasons(text):
         (HEAD + "dose\t1.20 (0.60-2.40)\t0.011", "whole factor"),
         ("OR 1.50, 95% CI 1.10-2.05, p = 0.011, and OR 1.20, 95% CI 0.60-2.40, p = 0.011", "whole factor"),
         (HEAD + "dose\t1.010 (0.705-1,446)\t0.96", "decimal point"),
+        (
+            "Term\tOR or estimate (95% CI)\nfilter\t11.0 (-44.7, 66.7)\nstove\t13.4 (-46.1, 72.9)",
+            "difference",
+        ),
         ("(log odds ratio: 1.69, 95% CI: -0.25 to 3.62)", "logarithm"),
         (HEAD + "Likelihood ratio (df), p\t105.43 (10), < .001\t", "no estimate"),
         (HEAD + "young (reference)\t1 (0.00-0.00)\t", "no estimate"),
@@ -95,6 +99,7 @@ def test_each_column_goes_with_its_own_model(heading, row):
 def test_a_reference_level_with_merged_cells_leaves_nothing_unread():
     table = "Term\tn\tOR\t95% CI\tOR\t95% CI\nold\t90\t2.30\t1.20-4.41\t2.30\t1.20-4.41\nyoung\t80\t{}"
     assert audit_printout(table.format("1.00 (Ref.)\t1.00 (Ref.)")).ok
+    assert audit_printout(table.format("15.9\t20\t13.8\t1 (Ref)\t\t\t")).ok
     assert audit_printout(table.format("1.00 (Ref.)\t0.3 0.4 0.5 0.6 0.7")).unread_rows == [3]
 
 
@@ -133,6 +138,20 @@ def test_a_table_indented_with_tabs_is_read_as_it_is_without(printer):
 def test_a_spare_heading_does_not_split_a_model():
     table = "\tB\tS.E.\tWald\tdf\tSig.\tExp(B)\tp-value\nStep 1\tscore\t.500\t.250\t4.000\t1\t.046\t1.649\t"
     assert audit_printout(table).checked >= 4 and audit_printout(table).ok
+
+
+@pytest.mark.parametrize("p", ["4.9*10-6", "4.9 x 10 -06", "4.9 E-06"])
+def test_a_power_of_ten_as_journals_set_it(p):
+    audit = audit_printout(f"OR 2.80 (95% CI: 1.80 - 4.36, P = {p})")
+    assert audit.ok and float(audit.findings.printed.iloc[-1]) == 4.9e-6
+
+
+def test_a_raised_point_is_no_power_of_ten():
+    assert audit_printout(HEAD + "sex\t5·48 (3·10-9·68)\t<0·0001").findings.printed.iloc[-3] == "3.10"
+
+
+def test_a_double_dash_between_positive_limits_is_no_minus():
+    assert audit_printout(HEAD + "sex\t1.14 (0.94--1.38)\t0.183").ok
 
 
 def as_r_prints(data, change=1.0):

@@ -13,6 +13,7 @@ from .text import Text
 
 MISREAD = "its rows keep failing, so the columns may not be what their headings suggest"
 _ANOTHER_MEASURE = r"(?i:\b(?:log|ln|linear)\b|mean diff|differences?(?=[\t\n]))|\bS?MD\b|均[数值]?差"
+_ANOTHER_MEASURE += r"|OR ?(?:/|or\b)|(?:/|\bor) ?a?OR\b"  # a heading with a choice
 _PERHAPS_ANOTHER = _ANOTHER_MEASURE + r"|(?i:\bmeans?\b|\bdiff|coefficient)|±"
 _OF_A_MODEL = r"(?i:likelihood|deviance|variance|Nagelkerke|Hosmer|chi-?squ)|\b(?:R ?2|[AB]IC|ICC|AUC)\b|χ ?2"
 #: The figures that are negative together, as an interval moves down past zero.

@@ -163,7 +163,7 @@ def _entries(text: Text, lines: list[Line]) -> Iterator[Entry]:
             spans = models.setdefault(model, {})
             lower = spans.get("lower") if kind == "upper" else None
             if lower and text[start, start + 1] == "-" and text[lower][0] != "-":
-                start += text[lower[1], start] == " "  # in "0.98 -1.55" the dash is no minus sign
+                start += text[lower[1], start] in (" ", "-")  # in "0.98 -1.55" the dash is no minus sign
             if kind != "other" and re.search("[0-9]", text[start, end]):
                 spans[kind] = (start, end)
         for model, spans in models.items():

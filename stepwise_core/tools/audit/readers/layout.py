@@ -208,7 +208,7 @@ def _line_up(text: Text, span: Span, layout: Layout) -> Line | None:
     for keys in layout.columns:
         if len(cells) == len(keys) and (line := _by_cells(text, span, cells, keys)):
             return line
-    line = _by_inference(text, span, layout, cells) or _reference_row(text, span, cells)
+    line = _reference_row(text, span, cells) or _by_inference(text, span, layout, cells)
     return line and replace(line, width=len(cells) * (layout.delimiter != "  "))
 
 
@@ -217,8 +217,8 @@ def _reference_row(text: Text, span: Span, cells: list[Span]) -> Line | None:
     if len(cells) < 2 or not (word := re.compile(REFERENCE).search(text.text, cells[0][1], span[1])):
         return None
     ones = all(re.fullmatch(r"1\.0++", x) for x in HAS_DECIMAL.findall(text.text, word.end(), span[1]))
-    has_limits = re.search(r"[0-9]\.[0-9]++ ?(?:[-,;~]|to) ?-?[0-9]*+\.", text[cells[0][1], word.start()])
-    return Line(_tidy(text[cells[0]]), [], span) if ones and not has_limits else None
+    before = HAS_DECIMAL.findall(text.text, cells[0][1], word.start())  # three could be another model's
+    return Line(_tidy(text[cells[0]]), [], span) if ones and len(before) < 3 else None
 
 
 def _by_inference(text: Text, span: Span, layout: Layout, cells: list[Span]) -> Line | None:

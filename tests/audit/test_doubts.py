@@ -34,6 +34,7 @@ def reasons(text):
             "Term\tOR or estimate (95% CI)\nfilter\t11.0 (-44.7, 66.7)\nstove\t13.4 (-46.1, 72.9)",
             "difference",
         ),
+        ("Term\tB\tOR\n1|2\t.41\t.66\n2|3\t-.08\t1.08\nage\t.50\t1.65\nsex\t-.50\t.61", "convention"),
         ("(log odds ratio: 1.69, 95% CI: -0.25 to 3.62)", "logarithm"),
         (HEAD + "Likelihood ratio (df), p\t105.43 (10), < .001\t", "no estimate"),
         (HEAD + "young (reference)\t1 (0.00-0.00)\t", "no estimate"),
@@ -144,6 +145,17 @@ def test_a_spare_heading_does_not_split_a_model():
 def test_a_power_of_ten_as_journals_set_it(p):
     audit = audit_printout(f"OR 2.80 (95% CI: 1.80 - 4.36, P = {p})")
     assert audit.ok and float(audit.findings.printed.iloc[-1]) == 4.9e-6
+
+
+def test_a_median_odds_ratio_is_not_held_to_a_coefficients_limits():
+    text = "OR 2.30 (1.20 to 4.41); the median odds ratio was 1.74 (1.36 to 2.84)"
+    assert [*audit_printout(text).findings.printed] == ["2.30", "1.20", "4.41"]
+
+
+def test_no_figure_is_consistent_in_a_line_that_was_not_understood():
+    table = "Term\tOR (95% CI)\tOR (95% CI)\nage\t-1.23 (-4.07, 1.61)\t2.30 (1.20, 4.41)"
+    audit = audit_printout(table)
+    assert audit.unread_rows == [2] and not audit.checked
 
 
 def test_a_raised_point_is_no_power_of_ten():

@@ -32,13 +32,14 @@ def doubt_readings(text: Text, rows: Sequence[Row], words: str) -> list[str]:
     failing = dict.fromkeys(row for row in rows if not (row.excuse or holds(row)))
     if not failing:
         return []
-    has_signs = any(text.text.startswith("-", x.start) for row in rows for x in row.cells.values())
-    has_lost_signs = not has_signs and sum(map(_lacks_a_sign, [*failing][:SAMPLE])) > 1  # one would be a slip
+    has_lost_signs = sum(map(_lacks_a_sign, [*failing][: 4 * SAMPLE])) > 1  # one would be a slip
     additive, witnesses = are_additive(rows), _witnesses(rows)  # OR ± 1.96 se is a known error, in every row
     keeps_failing = not additive and _keeps_failing(rows[:SAMPLE])
     names_others = re.search(_ANOTHER_MEASURE if additive else _PERHAPS_ANOTHER, words)
     reasons: dict[str, Callable[[Row], object]] = {
-        "its minus signs seem to have been lost in copying": lambda row: has_lost_signs,
+        "its minus signs seem to have been lost in copying, or to follow another convention": lambda row: (
+            has_lost_signs
+        ),
         MISREAD: lambda row: keeps_failing,
         "it may be a difference or a logarithm, and not a ratio": lambda row: (
             row in failing and (names_others or row.number("odds_ratio") < 0) and _is_on_the_other_scale(row)
@@ -127,7 +128,7 @@ def _is_on_the_other_scale(row: Row) -> bool:
 
 
 def _lacks_a_sign(row: Row) -> bool:
-    if row["estimate"] and row.number("odds_ratio") < 1:
+    if row.number("estimate") * (row.number("odds_ratio") - 1) < 0:
         return True  # even if the sign has turned into a digit, as in 20.29 for −0.29
     return any(holds(_negated(row, keys)) for keys in _NEGATIVE_TOGETHER)
 

@@ -48,11 +48,11 @@ def allow_other_tests(text: Text, rows: Sequence[Row]) -> None:
     """A p with no statistic beside it may be about something else than its row's estimate."""
     for row, other in chain(pairwise(rows), pairwise(reversed(rows))):
         if (p := row["p"]) and (theirs := other["p"]) and p.digits == theirs.digits and not p.is_bound:
-            row.p_doubt = "its neighbour has the same p, which may be a whole factor's"
+            row.p_doubt = "a neighbouring result has the same p, which may be a whole factor's"
     for row in rows:
         end = (p.start or 0) + len(p.printed) if (p := row["p"]) else 0
         if p and (_FOOTNOTE.match(text.text, end) or text[end, end + 1] == "*" and p.number > 0.1):
-            row.p_doubt = "its footnote may name another test"
+            row.p_doubt = "the p has a footnote, which may name another test"
         row.p_doubt *= not (row["wald"] or row["z"] or row["statistic"] or row["f"])
 
 

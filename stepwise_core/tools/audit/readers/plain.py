@@ -1,7 +1,7 @@
 """A table typed from a paper, a spreadsheet or SPSSAU. Its headings can mean more than one thing."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from ..figures import Fit, Row, Run
 from ..intervals import uncut
@@ -45,6 +45,9 @@ def read_plain(text: Text, table: Table, around: Span | None) -> Run:
             row.name += f" (column set {model + 1})" * (model < models[-1])
         name = "coefficients" if table.kinds & EFFECTS else "contrasts"
         fit.tables[name if model == models[-1] else "side by side"] += rows
+    for row in chain(*fit.tables.values()):  # a line is read whole or not at all
+        if not row.excuse and any(figure.line in text.lines_doubted for figure in row.cells.values()):
+            row.excuse = "another model in its line was not understood"
     if around:
         for template in (*LABELLED, FINAL_MODEL):
             if len(found := list(text.matches(template, around))) == 1:

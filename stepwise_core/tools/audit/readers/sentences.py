@@ -37,8 +37,10 @@ _PHRASES = [
     re.compile(re.sub(r"\{([a-z]\w*)\}", lambda key: rf"(?P<{key[1]}>{NUMBER}){_IS_ALL_OF_IT}", phrase), re.I)
     for phrase in PHRASES
 ]
+#: A median odds ratio is a variance in disguise.
 _OPENING = re.compile(
-    rf"(?<![a-z0-9])(?:{RATIO}|(?:b|β|beta|z|[χx]\^?2|x-squared|chi2|chi[ -]?squared?|wald|f)(?![a-z])"
+    rf"(?<![a-z0-9])(?<!median )(?:{RATIO}"
+    r"|(?:b|β|beta|z|[χx]\^?2|x-squared|chi2|chi[ -]?squared?|wald|f)(?![a-z])"
     r"|回归系数)",
     re.I,
 )

@@ -43,13 +43,13 @@ NARROW, VAST = {0.1: 0.5, 0.3: 0.0}, {3.0: 0.0, 10.0: 0.75}  # by half-width
 #: By effect, the furthest seen where a handful of cases, or a very skewed predictor, decides the limits.
 FURTHEST = {-2: 0.06, -1: 0.14, 0: 0.41, 0.8: 0.66, 1: 0.66, 1.5: 0.42, 2.5: 0.2}
 RARE = 3  # an intercept this far from zero may mean that one outcome is rare
-USUAL_SHARE = 0.85  # of the bound
+MARGIN = 0.035  # limits that come this near to the bound are in doubt
 SLIGHT, MOST_LENT = 0.07, 0.3  # what another row's lean has over the first is lent, up to the second
 
 
 def usual(half: float, effect: float, side: int, row: Row) -> float:
     """The greatest lean that passes, with the long arm upwards if `side` is 1, or downwards if it is −1."""
-    return USUAL_SHARE * _bound(half, effect, side, row)
+    return _bound(half, effect, side, row) - MARGIN
 
 
 def furthest(half: float, effect: float, side: int, row: Row) -> float:

@@ -28,9 +28,9 @@ from .limits import (
 ONE = constant(1)
 ANY_DF = constant(3, 1e15)  # of a t whose df is not printed
 SUBTRACTION_ERROR = between(-3e-16, 3e-16)  # of a p that was found as 1 − the area below
-ANOTHER_TEST = "it may come from another test, or be adjusted for multiplicity"
-ONE_SIDED = "it fits a one-sided test, which the text does not mention"
-FLOOR = 'it may stand for any smaller p, or have lost its "<"'
+ANOTHER_TEST = "the p may come from another test, or be adjusted for multiplicity"
+ONE_SIDED = "the p fits a one-sided test, which the text does not mention"
+FLOOR = 'the figure may stand for any smaller p, or have lost its "<"'
 
 
 def impossible_values(row: Row) -> Iterator[Relation]:

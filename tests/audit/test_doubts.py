@@ -35,6 +35,11 @@ def reasons(text):
             "difference",
         ),
         ("Term\tB\tOR\n1|2\t.41\t.66\n2|3\t-.08\t1.08\nage\t.50\t1.65\nsex\t-.50\t.61", "convention"),
+        ("Age (B = 0.030, SE = 0.012, OR = 1.36 per 10 years, 95% CI 1.08-1.71).", "more than one unit"),
+        ("Term  B  SE  OR per 10 units (95% CI)\nage  0.030  0.012  1.36 (1.08-1.71)", "more than one unit"),
+        ("Term\tB\tSE\tOR\nage, per 10 years\t0.030\t0.012\t1.36", "more than one unit"),
+        ("(OR = 1.95, 95% CI 1.21-3.14; p = 0.60 for interaction)", "label"),
+        ("Term B SE OR (95% CI)\nx 0.833 0.332 2.30 (1.20-44.1)\nThe AUC is from a bootstrap.", "bootstrap"),
         ("(log odds ratio: 1.69, 95% CI: -0.25 to 3.62)", "logarithm"),
         (HEAD + "Likelihood ratio (df), p\t105.43 (10), < .001\t", "no estimate"),
         (HEAD + "young (reference)\t1 (0.00-0.00)\t", "no estimate"),
@@ -55,6 +60,8 @@ def test_the_reason_for_a_doubt_is_given(text, why):
         HEAD + "dose\t2.30 (1.20-4.41)\t0.92",
         "Term\tB\tSE\tWald\tp\nage\t0.500\t0.250\t4.00\t0.046\ndose\t0.250\t0.250\t1.00\t0.046",
         "(odds ratio: 1.69, 95% CI: -0.25 to 3.62)",
+        "OR 1.50, 95% CI 1.10-1.90",
+        "OR 2.00, 95% CI 1.50-2.50",
         "There was a difference (OR 2.50, 95% CI 1.00-4.00)",
     ],
 )
@@ -156,6 +163,15 @@ def test_no_figure_is_consistent_in_a_line_that_was_not_understood():
     table = "Term\tOR (95% CI)\tOR (95% CI)\nage\t-1.23 (-4.07, 1.61)\t2.30 (1.20, 4.41)"
     audit = audit_printout(table)
     assert audit.unread_rows == [2] and not audit.checked
+
+
+def test_a_sentence_may_call_z_wald():
+    assert audit_printout("(B = 0.666, SE = 0.244, Wald = 2.73, p = .006)").ok
+    assert audit_printout("(B = 0.666, SE = 0.244, Wald = 4.73, p = .006)").outcome == "inconsistent"
+
+
+def test_the_note_on_leaning_limits_names_their_line():
+    assert "line 3" in audit_printout(HEAD + "smoke\t2.30 (1.20-5.20)\t0.012").notes[0]
 
 
 def test_a_raised_point_is_no_power_of_ten():

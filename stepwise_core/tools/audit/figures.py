@@ -240,7 +240,7 @@ class Row:
     lean_of_others: float = 0  # the furthest off centre that another row of its table is, in half-widths
     wald_test: bool = True  # otherwise its p may as well come from another test of the same effect
     one_sided: Literal["no", "perhaps", "as stated"] = "no"  # its p
-    limits_excuse: str = ""  # why its limits can have any shape
+    limits_doubt: str = ""  # why its limits may have any shape
     p_excuse: str = ""  # why its p need not be the test of its own estimate
     p_doubt: str = ""  # why it may not be, though it usually is
     excuse: str = ""  # why its columns may not mean what they usually do

@@ -15,6 +15,7 @@ MISREAD = "its rows keep failing, so the columns may not be what their headings 
 _ANOTHER_MEASURE = r"(?i:\b(?:log|ln|linear)\b|mean diff|differences?(?=[\t\n]))|\bS?MD\b|均[数值]?差"
 _ANOTHER_MEASURE += r"|OR ?(?:/|or\b)|(?:/|\bor) ?a?OR\b"  # a heading with a choice
 _PERHAPS_ANOTHER = _ANOTHER_MEASURE + r"|(?i:\bmeans?\b|\bdiff|coefficient)|±"
+_PER = r"\bper (?:[0-9]|SD\b|IQR|standard)"
 _OF_A_MODEL = r"(?i:likelihood|deviance|variance|Nagelkerke|Hosmer|chi-?squ)|\b(?:R ?2|[AB]IC|ICC|AUC)\b|χ ?2"
 #: The figures that are negative together, as an interval moves down past zero.
 _NEGATIVE_TOGETHER = (
@@ -36,6 +37,7 @@ def doubt_readings(text: Text, rows: Sequence[Row], words: str) -> list[str]:
     additive, witnesses = are_additive(rows), _witnesses(rows)  # OR ± 1.96 se is a known error, in every row
     keeps_failing = not additive and _keeps_failing(rows[:SAMPLE])
     names_others = re.search(_ANOTHER_MEASURE if additive else _PERHAPS_ANOTHER, words)
+    per_units = re.search(r"(?:OR|ratio)[\s=:,]{1,3}(?:[0-9.]++ )?" + _PER, words)
     reasons: dict[str, Callable[[Row], object]] = {
         "its minus signs seem to have been lost in copying, or to follow another convention": lambda row: (
             has_lost_signs
@@ -43,6 +45,12 @@ def doubt_readings(text: Text, rows: Sequence[Row], words: str) -> list[str]:
         MISREAD: lambda row: keeps_failing,
         "it may be a difference or a logarithm, and not a ratio": lambda row: (
             row in failing and (names_others or row.number("odds_ratio") < 0) and _is_on_the_other_scale(row)
+        ),
+        "its odds ratio may be for more than one unit": lambda row: (
+            row in failing
+            and row["estimate"]
+            and row["odds_ratio"]
+            and (per_units or re.search(_PER, row.name))
         ),
         "a comma in it may be a decimal point": lambda row: (
             row in failing and any("," in x.printed and "." not in x.digits for x in row.cells.values())

@@ -157,7 +157,8 @@ def _kinds_of_cell(heading: str, delimiter: str) -> list[str]:
         return []
     if delimiter != "  " and kinds == ["wald", "p"] and not re.search("[(,/;]", heading):
         return ["p"]  # "Wald p value"
-    if delimiter != "  " and {"odds_ratio", "limits"} <= set(kinds):
+    is_one_cell = delimiter != "  " or kinds == ["odds_ratio", "limits"] and heading.endswith(")")
+    if is_one_cell and {"odds_ratio", "limits"} <= set(kinds):
         return (
             [kind for kind in kinds if kind in ("odds_ratio", "limits", "p")]
             if _unexplained(heading)

@@ -27,7 +27,7 @@ _CORRECTED = (
     r"|multipl(?:icity|e (?:comparisons|test))|多重(?:比较|检验)"
 )
 _ONE_SIDED = r"(?:one|1|single)[ -](?:sided|tail)|单[侧尾]"
-_FOOTNOTE = re.compile(r" ?(?:[†‡§¶#]|[a-h](?=[\t|)]|$))", re.M)
+_FOOTNOTE = re.compile(r" ?(?:[†‡§¶#]|for (?:the )?(?:trend|interaction|hetero)|[a-h](?=[\t|)]|$))", re.M)
 
 
 def allow_methods(rows: Sequence[Row], around: str) -> None:
@@ -37,23 +37,26 @@ def allow_methods(rows: Sequence[Row], around: str) -> None:
     two_sided = {*islice(filter(holds, exact), 2)}  # so that each row has another to speak for it
     is_stated = re.search(_ONE_SIDED, around, re.I)
     for row in rows:
-        if named := resampled or corrected:
-            row.p_excuse = f'the text speaks of "{named[0]}"'
-            row.limits_excuse = row.p_excuse if resampled else ""
+        if corrected:
+            row.p_excuse = f'the text speaks of "{corrected[0]}"'
+        if resampled:  # perhaps of something else, such as the validation of an AUC
+            row.limits_doubt = row.p_doubt = f'the text speaks of "{resampled[0]}"'
         if not (row.number("df") > 1 or row.number("df1") > 1):  # else it has no sides
             row.one_sided = "as stated" if is_stated else "no" if two_sided - {row} else "perhaps"
 
 
 def allow_other_tests(text: Text, rows: Sequence[Row]) -> None:
     """A p with no statistic beside it may be about something else than its row's estimate."""
+    bare = {
+        row: p for row in rows if (p := row["p"]) and not row.cells.keys() & {"wald", "z", "statistic", "f"}
+    }
     for row, other in chain(pairwise(rows), pairwise(reversed(rows))):
-        if (p := row["p"]) and (theirs := other["p"]) and p.digits == theirs.digits and not p.is_bound:
+        if (p := bare.get(row)) and (theirs := other["p"]) and p.digits == theirs.digits and not p.is_bound:
             row.p_doubt = "a neighbouring result has the same p, which may be a whole factor's"
-    for row in rows:
-        end = (p.start or 0) + len(p.printed) if (p := row["p"]) else 0
-        if p and (_FOOTNOTE.match(text.text, end) or text[end, end + 1] == "*" and p.number > 0.1):
-            row.p_doubt = "the p has a footnote, which may name another test"
-        row.p_doubt *= not (row["wald"] or row["z"] or row["statistic"] or row["f"])
+    for row, p in bare.items():
+        end = (p.start or 0) + len(p.printed)
+        if _FOOTNOTE.match(text.text, end) or text[end, end + 1] == "*" and p.number > 0.1:
+            row.p_doubt = "the p has a footnote or a label, which may name another test"
 
 
 def best_reading(
@@ -92,7 +95,7 @@ def settle_limits(rows: Sequence[Row]) -> list[str]:
     limited = [row for row in rows if row["upper"] or row["estimate_upper"]]
     sample = limited[:SAMPLE]
     lopsided = [row for row in sample if _is_lopsided(row)]
-    where = "".join(f" at line {x.line}" for row in sample[:1] for x in [*row.cells.values()][:1] if x.line)
+    where = "".join(f" at line {x.line}" for row in lopsided[:1] for x in [*row.cells.values()][:1] if x.line)
     if are_additive(sample):
         for row in limited:
             row.wald_limits = True
@@ -103,7 +106,7 @@ def settle_limits(rows: Sequence[Row]) -> list[str]:
     # Each row is judged by the others, so that a slip in it cannot change the rule that it is held to.
     chances = {row: _chance_of_symmetry(row) for row in sample if row not in lopsided}
     intercepts = [*filter(None, (_extent(row) for row in limited if row.is_intercept))]
-    leans = {row: ends(abs(lean))[0] for row in lopsided if (lean := _lean(row)) is not None}
+    leans = {row: _least_lean(row) for row in lopsided}
     for row in limited:
         row.lean_of_others = max((lean for other, lean in leans.items() if other is not row), default=0)
         row.intercept = intercepts[0] if len(intercepts) == 1 else None
@@ -134,13 +137,16 @@ def are_additive(rows: Sequence[Row]) -> bool:
     """Every odds ratio is midway between its limits, where the log scale would put some elsewhere.
 
     Profile limits are so now and then, and below 1 often, since their long arm is then the lower. So a row
-    or two are no proof, unless their shape cannot be a profile's.
+    or two are no proof, unless their shape can hardly be a profile's.
     """
     sample = [row for row in rows if row["upper"]][:SAMPLE]
     lopsided = [row for row in sample if _is_lopsided(row)] if all(map(_is_additive, sample)) else []
     enough = 2 if any(row.number("odds_ratio") > 1 for row in lopsided) else 4
-    return len(lopsided) >= enough or any(
-        CENTRED in failures(replace(row, wald_limits=False)) for row in lopsided
+    leans_back = any(row.number("odds_ratio") > 1 and _least_lean(row) > 0.08 for row in lopsided)
+    return (
+        leans_back
+        or len(lopsided) >= enough
+        or any(CENTRED in failures(replace(row, wald_limits=False)) for row in lopsided)
     )
 
 
@@ -155,6 +161,10 @@ def _lean(row: Row) -> Interval | None:
     """How far its estimate is off centre, in half-widths."""
     lean = derive(lambda a, c, b: (a + c - 2 * b) / (c - a), *log_limits(row), estimate_of(row))
     return lean.value() if lean else None
+
+
+def _least_lean(row: Row) -> float:
+    return 0 if (lean := _lean(row)) is None else ends(abs(lean))[0]
 
 
 def _chance_of_symmetry(row: Row) -> float:

@@ -116,6 +116,6 @@ def _row(text: Text, spans: dict[str, Span], level: float) -> Row:
     if not spans.keys() & {"odds_ratio", "estimate"}:
         return read({"wald": "statistic"})[0]
     # A chi-square beside an odds ratio need not be Wald's, unless its standard error is there too.
-    other_test = {} if "se" in spans else {"wald": "statistic"}
     scales = [{}, ON_THE_LOG_SCALE] if "estimate" in spans else [{}, {"se": "se_odds_ratio"}]
-    return best_reading(read, [scale | other_test for scale in scales])[0]
+    tests = [{}, {"wald": "z"}] if "se" in spans else [{"wald": "statistic"}]  # some call z "Wald"
+    return best_reading(read, [scale | test for test in tests for scale in scales])[0]

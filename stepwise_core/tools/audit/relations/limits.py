@@ -1,5 +1,6 @@
 """Relations between an estimate and its confidence limits: Wald's, or those that lean."""
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import product
 from operator import mul, truediv
@@ -14,7 +15,6 @@ from ..figures import (
     at_a_stretch,
     constant,
     derive,
-    excused,
     or_else,
     relate,
     same,
@@ -67,12 +67,13 @@ def limit_relations(row: Row, program: str) -> Iterator[Relation]:
         yield from relate(
             "the upper limit is above the lower", row[key + "upper"], at_least, row[key + "lower"]
         )
-    if row.limits_excuse or None in log_limits(row):
+    if row.limits_doubt or None in log_limits(row):
         ratio = derive(exp, estimate_of(row))
         yield from relate("the lower limit is below the estimate", row["lower"], at_most, ratio)
         yield from relate("the upper limit is above the estimate", row["upper"], at_least, ratio)
     shape = _symmetric if row.wald_limits else _leaning
-    yield from excused(shape(row, wald_multiplier(row, program)), row.limits_excuse)
+    anything = constant(-math.inf, math.inf) if row.limits_doubt else None
+    yield from at_a_stretch(shape(row, wald_multiplier(row, program)), row.limits_doubt, anything)
 
 
 def _symmetric(row: Row, z: Formula) -> Iterator[Relation]:

@@ -17,7 +17,7 @@ from .verdicts import CONSISTENT, INCONSISTENT, NOT_CHECKABLE, Judgement
 
 SHOWN = 40  # rows of each table in the printed report; `findings` and the JSON have them all
 INCOMPLETE = "incomplete"
-DOUBT = "A digit may be wrong. But a rarer method would explain it, so ask for the method or give the data."
+DOUBT = "A digit may be wrong. But a rarer method could explain it, so ask which was used."
 
 
 class Suspect(NamedTuple):

@@ -46,6 +46,7 @@ def judge(
     doubts = _doubts(relations)
     doubted = {relation.target: why for relation, why in doubts.items()}
     relations = [replace(r, excuse=doubts[r]) if r in doubts else r for r in relations]
+    # A refit cannot tell which test a p in doubt came from.
     refitted = {x: value for x, value in refitted.items() if not (x.key == "p" and x in doubted)}
     refits = [Relation(REFITTED, figure, Formula(value.__pos__)) for figure, value in refitted.items()]
     allowed = {relation: relation.allowed() for relation in (*refits, *relations) if not relation.excuse}

@@ -14,6 +14,7 @@ from .text import Text
 
 ON_THE_LOG_SCALE = {"lower": "estimate_lower", "upper": "estimate_upper"}
 SAMPLE = 12  # rows enough to tell how a table is meant
+BACKWARD_LEAN = 0.08  # of a half-width: profile limits seldom lean this far towards no effect
 USUAL_LEAN = 0.01  # of a half-width: three in four profile intervals are further off centre than this
 
 
@@ -142,7 +143,7 @@ def are_additive(rows: Sequence[Row]) -> bool:
     sample = [row for row in rows if row["upper"]][:SAMPLE]
     lopsided = [row for row in sample if _is_lopsided(row)] if all(map(_is_additive, sample)) else []
     enough = 2 if any(row.number("odds_ratio") > 1 for row in lopsided) else 4
-    leans_back = any(row.number("odds_ratio") > 1 and _least_lean(row) > 0.08 for row in lopsided)
+    leans_back = any(row.number("odds_ratio") > 1 and _least_lean(row) > BACKWARD_LEAN for row in lopsided)
     return (
         leans_back
         or len(lopsided) >= enough
